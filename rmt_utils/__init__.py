@@ -1,0 +1,19 @@
+"""Random matrix predictions of how large networks learn.
+
+Samples are rows, and nothing rescales the data silently.
+"""
+
+from . import datasets
+from ._activations import LeakyReLU, Quadratic
+from ._kernels import kernel
+from ._mixture import Mixture
+from ._types import Errors
+
+__all__ = [
+    "Errors",
+    "LeakyReLU",
+    "Mixture",
+    "Quadratic",
+    "datasets",
+    "kernel",
+]

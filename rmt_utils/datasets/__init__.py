@@ -1,0 +1,6 @@
+"""The data that the book uses."""
+
+from ._mnist import load_figure2_data, load_mnist
+from ._published import load_published
+
+__all__ = ["load_figure2_data", "load_mnist", "load_published"]
