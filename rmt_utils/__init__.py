@@ -5,6 +5,7 @@ Samples are rows, and nothing rescales the data silently.
 
 from . import datasets
 from ._activations import LeakyReLU, Quadratic
+from ._isotropic import isotropic_flow_errors
 from ._kernels import kernel
 from ._mixture import Mixture
 from ._types import Errors
@@ -15,5 +16,6 @@ __all__ = [
     "Mixture",
     "Quadratic",
     "datasets",
+    "isotropic_flow_errors",
     "kernel",
 ]
