@@ -68,5 +68,12 @@ def step(g: Array, a: Array, b: Array) -> Array:
     return (1 + sign(g, a, b)) / 4 * ((a > 0) & (b > 0))
 
 
+def gelu(g: Array, a: Array, b: Array) -> Array:
+    rho = cosine(g, a, b)
+    root = np.sqrt(1 + a + b + a * b * (1 - rho * rho))
+    even = a / (1 + a) * b / (1 + b) * (root + rho * rho / root) + g * np.arctan2(g, root)
+    return g / 4 + even / (2 * np.pi)
+
+
 def quadratic(g: Array, a: Array, b: Array, c2: float, c1: float, c0: float) -> Array:
     return 2 * (c2 * g) ** 2 + c1**2 * g + (c2 * a + c0) * (c2 * b + c0)

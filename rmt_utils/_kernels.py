@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from ._activations import Activation, ActivationLike, as_activation
 from ._inputs import as_samples
+from ._mehler import Block, moments, series
 from ._memory import blocks, require_memory
 from ._types import Array
 
@@ -19,7 +20,8 @@ def kernel(activation: ActivationLike, x: ArrayLike, x2: ArrayLike | None = None
     ----------
     activation : str or callable
         "linear", "sin", "erf", "cos", "gauss" (:math:`e^{-t^2/2}`), "relu",
-        "abs", "sign", "step" (both 0 at 0), a `LeakyReLU` or a `Quadratic`.
+        "abs", "sign", "step" (both 0 at 0), "tanh", "gelu", a `LeakyReLU`, a
+        `Quadratic`, or any function that acts on each entry of a NumPy array.
     x : array_like of shape (n, p)
         The samples :math:`x_i`. They are not rescaled.
     x2 : array_like of shape (n2, p), optional
@@ -29,6 +31,17 @@ def kernel(activation: ActivationLike, x: ArrayLike, x2: ArrayLike | None = None
     -------
     ndarray of shape (n, n2)
         The kernel matrix.
+
+    Warns
+    -----
+    UserWarning
+        If a numerical kernel may miss the accuracy below; it says by how much.
+
+    Notes
+    -----
+    "tanh" and plain callables are summed as a Hermite series; the others have
+    closed forms. On samples of about unit length the series is right to 1e-8 of
+    the largest entry if the activation is smooth, and to 1e-4 if it has kinks.
 
     Examples
     --------
@@ -58,22 +71,30 @@ def kernel_in_place(sigma: Activation, inner: Array, a: Array, b: Array | None =
 
     With no ``b`` the matrix is symmetric, and only half of it is evaluated.
     """
-    assert sigma.closed_form is not None
     if b is None:
         np.fill_diagonal(inner, a)
+    evaluate = _block_evaluator(sigma, inner, a, b)
     for rows in blocks(*inner.shape):
         if b is not None:
-            inner[rows] = sigma.closed_form(inner[rows], a[rows, None], b)
+            inner[rows] = evaluate(rows, slice(None))
             continue
         left = slice(0, rows.stop)
-        inner[rows, left] = sigma.closed_form(inner[rows, left], a[rows, None], a[left])
+        inner[rows, left] = evaluate(rows, left)
         corner = inner[rows, rows]
         corner[:] = (corner + corner.T) / 2
         inner[: rows.start, rows] = inner[rows, : rows.start].T
     return inner
 
 
+def _block_evaluator(sigma: Activation, inner: Array, a: Array, b: Array | None) -> Block:
+    form, other = sigma.closed_form, a if b is None else b
+    if form is None:
+        return series(sigma.function, inner, a, b)
+    return lambda rows, columns: form(inner[rows, columns], a[rows, None], other[columns])
+
+
 def kernel_diagonal(sigma: Activation, a: Array) -> Array:
     """Return Φ(x, x) for samples of squared norms ``a``."""
-    assert sigma.closed_form is not None
+    if sigma.closed_form is None:
+        return moments(sigma.function, a).energies.sum(axis=0)
     return sigma.closed_form(a, a, a)

@@ -1,0 +1,76 @@
+"""Spectral clustering of a kernel or Gram matrix."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg
+from sklearn.cluster import KMeans
+
+from ._inputs import as_counts, as_floats, as_scalar, require_symmetric
+from ._memory import require_memory
+from ._types import Array, Seed
+
+
+def spectral_clustering(
+    matrix: ArrayLike,
+    n_clusters: int,
+    rng: Seed = None,
+    *,
+    n_vectors: int | None = None,
+    restarts: int = 10,
+) -> Array:
+    """Cluster samples by k-means on the leading eigenvectors of a matrix.
+
+    The eigenvectors have unit length, whatever their eigenvalues. Those of
+    eigenvalue 0 are arbitrary and are left out.
+
+    Parameters
+    ----------
+    matrix : array_like of shape (n, n)
+        A symmetric matrix of similarities. It is neither centred nor normalised.
+    n_clusters : int
+        The number of clusters, at most n.
+    rng : int or numpy.random.Generator, optional
+        The source of the starting points of k-means.
+    n_vectors : int, optional
+        The number of eigenvectors; by default, `n_clusters`.
+    restarts : int, default 10
+        The number of runs of k-means, of which the tightest is kept.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        Each sample's cluster, numbered from 0 in order of first appearance.
+
+    Examples
+    --------
+    >>> x = np.array([[1, 0], [0, 1], [0.9, 0.1], [0.1, 1.2]])
+    >>> spectral_clustering(x @ x.T, 2, rng=0).tolist()
+    [0, 1, 0, 1]
+    """
+    matrix = as_floats(matrix, "matrix")
+    n = len(np.atleast_1d(matrix))
+    if matrix.shape == (n, n):
+        require_memory(lambda n: 2 * n * n, n, "spectral_clustering")
+    require_symmetric(matrix, "matrix")
+    n_clusters = _at_most(n, n_clusters, "n_clusters")
+    n_vectors = n_clusters if n_vectors is None else _at_most(n, n_vectors, "n_vectors")
+    restarts = as_scalar(as_counts(restarts, "restarts"), "restarts")
+    values, vectors = linalg.eigh(matrix, subset_by_index=(n - n_vectors, n - 1))
+    if len(values) < n_vectors:  # LAPACK's partial solver can lose members of a repeated eigenvalue
+        values, vectors = (part[..., -n_vectors:] for part in np.linalg.eigh(matrix))
+    informative = np.abs(values) > 10 * n * np.finfo(float).eps * np.abs(matrix).max()
+    if not informative.any():
+        raise ValueError("matrix has no positive eigenvalue; pass similarities, such as a kernel.")
+    seed = np.random.default_rng(rng).integers(2**32)
+    k_means = KMeans(n_clusters, n_init=restarts, random_state=seed)
+    _, first, index = np.unique(
+        k_means.fit_predict(vectors[:, informative]), return_index=True, return_inverse=True
+    )
+    return first.argsort().argsort()[index]
+
+
+def _at_most(n: int, value: int, name: str) -> int:
+    count = as_scalar(as_counts(value, name), name)
+    if count > n:
+        raise ValueError(f"{name} is {count} but matrix has {n} samples; use at most {n}.")
+    return count
