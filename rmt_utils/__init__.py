@@ -5,6 +5,7 @@ Samples are rows, and nothing rescales the data silently.
 
 from . import datasets
 from ._activations import LeakyReLU, Quadratic
+from ._equivalent_kernel import class_separation, equivalent_kernel, kernel_coefficients
 from ._isotropic import isotropic_flow_errors
 from ._kernels import kernel
 from ._mixture import Mixture
@@ -15,7 +16,10 @@ __all__ = [
     "LeakyReLU",
     "Mixture",
     "Quadratic",
+    "class_separation",
     "datasets",
+    "equivalent_kernel",
     "isotropic_flow_errors",
     "kernel",
+    "kernel_coefficients",
 ]
