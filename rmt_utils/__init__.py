@@ -5,6 +5,7 @@ Samples are rows, and nothing rescales the data silently.
 
 from . import datasets
 from ._activations import LeakyReLU, Quadratic
+from ._clustering import spectral_clustering
 from ._equivalent_kernel import class_separation, equivalent_kernel, kernel_coefficients
 from ._isotropic import isotropic_flow_errors
 from ._kernels import kernel
@@ -22,4 +23,5 @@ __all__ = [
     "isotropic_flow_errors",
     "kernel",
     "kernel_coefficients",
+    "spectral_clustering",
 ]
