@@ -1,0 +1,121 @@
+"""The Bonn EEG recordings: find them on disk, or download them into the user's cache."""
+
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pooch
+
+from .._inputs import require_choice
+from .._types import Array
+from ._eeg_files import RECORDINGS, SETS, BonnSet, read_archive, read_folder
+
+_SOURCE = "https://www.ukbonn.de/site/assets/files"
+_TIMEOUT_SECONDS = 30
+_TERMS = (
+    "The Bonn EEG data are for research and education only. Cite Andrzejak et al., "
+    "Phys. Rev. E 64, 061907 (2001)."
+)
+
+
+def load_bonn_eeg(sets: Iterable[str] = "BE") -> tuple[Array, Array]:
+    """Load the EEG recordings of Andrzejak et al., Phys. Rev. E 64, 061907 (2001).
+
+    The data are for research and education only and do not ship with the
+    package. Each set is looked for in ``$RMT_DATA_DIR/bonn-eeg/``, then in the
+    user's cache, and is otherwise downloaded into the cache. It may be a zip
+    file or unpacked, and its values are checked against a SHA-256 digest.
+
+    Parameters
+    ----------
+    sets : str, default "BE"
+        Letters from A to E, whose files are named Z, O, N, F and S. A and B
+        come from healthy volunteers, C to E from patients with epilepsy.
+
+    Returns
+    -------
+    x : ndarray of shape (100 * len(sets), 4097)
+        One recording of 23.6 s a row, as float64: set after set in the order
+        given, and by file number within a set.
+    labels : ndarray of shape (100 * len(sets),)
+        The letter of each recording's set.
+
+    Raises
+    ------
+    FileNotFoundError
+        If a set is not on disk and its download fails.
+    ValueError
+        If the copy in ``$RMT_DATA_DIR`` is damaged.
+
+    Examples
+    --------
+    >>> x, labels = load_bonn_eeg("BE")  # doctest: +SKIP
+    >>> x.shape  # doctest: +SKIP
+    (200, 4097)
+    """
+    names = [str(name).upper() for name in sets] if isinstance(sets, Iterable) else [str(sets)]
+    for name in names:
+        require_choice(name, "letter in sets", SETS)
+    if not names or len(set(names)) < len(names):
+        raise ValueError(f'sets is {sets!r}; name one set or more, once each, as in "BE".')
+    parts = []
+    for name in names:
+        recordings = _read_from_disk(SETS[name])
+        parts.append(_download(SETS[name], names) if recordings is None else recordings)
+    return np.vstack(parts).astype(np.float64), np.repeat(names, RECORDINGS)
+
+
+def is_available() -> bool:
+    """Return whether all five sets are on disk and intact. It never downloads."""
+    try:
+        return all(_read_from_disk(wanted) is not None for wanted in SETS.values())
+    except ValueError:
+        return False
+
+
+def _cache() -> Path:
+    return Path(pooch.os_cache("rmt-utils")) / "bonn-eeg"
+
+
+def _own_folder() -> Path | None:
+    root = os.environ.get("RMT_DATA_DIR")
+    return Path(root).expanduser() / "bonn-eeg" if root else None
+
+
+def _read_from_disk(wanted: BonnSet) -> Array | None:
+    folder = _own_folder()
+    if folder is not None and (recordings := read_folder(folder, wanted)) is not None:
+        return recordings
+    with suppress(ValueError):  # a damaged cache is ours to replace; the user's folder is not
+        return read_folder(_cache(), wanted)
+    return None
+
+
+def _url(wanted: BonnSet) -> str:
+    return f"{_SOURCE}/{wanted.asset}/{wanted.archive}"
+
+
+def _download(wanted: BonnSet, names: list[str]) -> Array:
+    cache = _cache()
+    print(f"{_TERMS}\nDownloading {_url(wanted)} to {cache}", file=sys.stderr)
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        # Checked before it is moved into place, so the cache never holds a bad file.
+        with TemporaryDirectory(dir=cache) as scratch:
+            archive = Path(scratch) / wanted.archive
+            pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)(_url(wanted), archive, None)
+            recordings = read_archive(archive, wanted)
+            archive.replace(cache / wanted.archive)
+    except (OSError, ValueError) as error:
+        addresses = "".join(f"  {_url(SETS[name])}\n" for name in names)
+        raise FileNotFoundError(
+            f"Could not download {wanted.archive}: {error}\n"
+            f"Fetch these in a browser, or from the record doi:10.34810/data490:\n{addresses}"
+            f"Put them in {_own_folder() or cache}, or in a folder bonn-eeg whose parent "
+            "the environment variable RMT_DATA_DIR names."
+        ) from error
+    return recordings
