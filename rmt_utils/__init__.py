@@ -10,6 +10,7 @@ from ._equivalent_kernel import class_separation, equivalent_kernel, kernel_coef
 from ._isotropic import isotropic_flow_errors
 from ._kernels import kernel
 from ._mixture import Mixture
+from ._network import RandomFeatureRidge
 from ._random_features import RandomFeatureTheory
 from ._types import Errors
 
@@ -18,6 +19,7 @@ __all__ = [
     "LeakyReLU",
     "Mixture",
     "Quadratic",
+    "RandomFeatureRidge",
     "RandomFeatureTheory",
     "class_separation",
     "datasets",
