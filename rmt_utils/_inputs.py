@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array, validate_data
 
 from ._types import Array
 
@@ -30,7 +32,7 @@ def as_floats(value: Any, name: str, *, allow_inf: bool = False) -> Array:
     """Return non-empty, finite float64 data. It may be the caller's array: never write to it."""
     array = _as_array(value, name)
     if array.dtype.kind == "c":
-        raise ValueError(f"{name} is complex; pass real numbers.")
+        raise ValueError(f"Complex data not supported: pass real numbers as {name}.")
     if array.dtype.kind in "SUMm":
         raise ValueError(f"{name} holds text or dates; encode them as numbers.")
     try:
@@ -63,6 +65,19 @@ def as_samples(value: Any, name: str, *, features: int | None = None) -> Array:
         raise ValueError(f"{name} has {x.shape[1]} features, expected {features}; {remedy}.")
     # One memory layout, so that a data frame and its array round alike.
     return np.ascontiguousarray(x)
+
+
+def estimator_samples(value: Any, *, fitted: BaseEstimator | None = None) -> Array:
+    """Return an estimator's ``X``, refused where need be in the words scikit-learn requires."""
+    array = _as_array(value, "X")
+    if array.dtype.kind not in "SUMm":
+        array = check_array(array, dtype=np.float64, ensure_all_finite=False, input_name="X")
+    x = as_samples(array, "X")
+    if fitted is not None:
+        if x.shape[1] != fitted.n_features_in_ == len(x):
+            as_samples(x, "X", features=len(x))  # raises, naming the transpose
+        validate_data(fitted, value, reset=False, skip_check_array=True)
+    return x
 
 
 def _require_one_per_sample(y: Array, name: str, x: Array, x_name: str) -> None:

@@ -1,0 +1,46 @@
+title: Random Matrix Theory for Machine Learning
+author: The rmt-utils developers
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [.venv, .git, build, "**.ipynb_checkpoints"]
+
+# The site shows the stored outputs; `make test` proves that they are current.
+execute:
+  execute_notebooks: "off"
+
+bibtex_bibfiles: [book/appendix/references.bib]
+
+sphinx:
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+    - sphinx-mathjax-offline
+    - sphinx_exercise
+    - sphinx_proof
+  local_extensions:
+    tools.booksite: .
+  config:
+    language: en
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    nb_render_markdown_format: myst
+    nb_merge_streams: true
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    autodoc_mock_imports: [torch, torchvision, safetensors]
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
+    default_role: code
+    mathjax3_config:
+      tex:
+        macros:
+          E: '\mathbb{E}'
+          R: '\mathbb{R}'
+          T: '{\mathsf{T}}'
+          tr: '\operatorname{tr}'
+          Var: '\operatorname{Var}'
+          diag: '\operatorname{diag}'
+    html_theme_options:
+      navbar_persistent: []
+      home_page_in_toc: true
+      use_download_button: true

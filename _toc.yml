@@ -1,0 +1,40 @@
+format: jb-book
+root: book/start/home
+parts:
+  - caption: Start
+    chapters:
+      - file: book/start/notation
+  - caption: Foundations
+    chapters:
+      - file: book/foundations/resolvents
+      - file: book/foundations/concentration
+  - caption: Random networks
+    chapters:
+      - file: book/random-networks/kernel
+      - file: book/random-networks/theorem1
+      - file: book/random-networks/double-descent
+      - file: book/random-networks/theorem2
+      - file: book/random-networks/table2-mnist
+      - file: book/random-networks/table2-eeg
+  - caption: Learning dynamics
+    chapters:
+      - file: book/dynamics/gradient-flow
+      - file: book/dynamics/any-covariance
+  - caption: Universality
+    chapters:
+      - file: book/universality/gram-resolvent
+      - file: book/universality/spikes
+      - file: book/universality/gan-images
+      - file: book/universality/limits
+  - caption: Practice
+    chapters:
+      - file: book/practice/your-data
+  - caption: Appendix
+    chapters:
+      - file: book/appendix/claims
+      - file: book/appendix/corrections
+      - file: book/appendix/api
+      - file: book/appendix/data
+      - file: book/appendix/models
+      - file: book/appendix/benchmarks
+      - file: book/appendix/references

@@ -1,0 +1,154 @@
+"""Figures with sliders: live in JupyterLab, precomputed in the static site."""
+
+import base64
+import io
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import ipywidgets
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from .plotting import _display_figure, _png, figure
+
+__all__ = ["Slider", "explore"]
+
+
+@dataclass(frozen=True)
+class Slider:
+    """One parameter of an explorer.
+
+    Parameters
+    ----------
+    label : str
+        Its name, in plain text.
+    values : sequence
+        The numbers or strings that it steps through.
+    start : optional
+        The value shown first, in print and without scripts; by default the
+        middle one. For numbers, the nearest value is taken.
+    """
+
+    label: str
+    values: Sequence[Any]
+    start: Any = None
+
+    def __post_init__(self) -> None:
+        if len(self.values) < 2:
+            raise ValueError(f"The slider {self.label!r} cannot move; give two values or more.")
+
+    def _start_index(self) -> int:
+        if self.start is None:
+            return len(self.values) // 2
+        if isinstance(self.start, str):
+            return list(self.values).index(self.start)
+        return int(np.argmin(np.abs(np.asarray(self.values) - self.start)))
+
+    def _texts(self) -> list[str]:
+        return [
+            value if isinstance(value, str) else f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+            for value in self.values
+        ]
+
+
+def explore(
+    draw: Callable[..., object],
+    sliders: Mapping[str, Slider],
+    *,
+    alt: str,
+    caption: str,
+    **layout: Any,
+) -> None:
+    """Display a figure that follows its sliders, with or without a kernel.
+
+    With a kernel, each move calls `draw` again. For the static site, a frame for
+    every combination of values is stored with the output, at about 15 kB each.
+
+    Parameters
+    ----------
+    draw : callable
+        ``draw(ax, **values)`` draws one frame, and must set the same axis limits
+        in all of them.
+    sliders : mapping of str to Slider
+        A slider for each keyword of `draw`.
+    alt, caption : str
+        As in `rmt_utils.plotting.show`.
+    **layout
+        Passed to `rmt_utils.plotting.figure`, such as ``panels=2``.
+    """
+    start = [slider._start_index() for slider in sliders.values()]
+
+    def drawn(indices: Sequence[int]) -> Figure:
+        fig, ax = figure(**layout)
+        chosen = zip(sliders.items(), indices, strict=True)
+        draw(ax, **{name: slider.values[index] for (name, slider), index in chosen})
+        return fig
+
+    first = drawn(start)
+    first.draw_without_rendering()
+
+    def frame(indices: Sequence[int]) -> Figure:
+        return _pinned(drawn(indices), first)
+
+    grid = itertools.product(*(range(len(slider.values)) for slider in sliders.values()))
+    static = {
+        "sliders": [
+            {"label": slider.label, "values": slider._texts(), "start": index}
+            for slider, index in zip(sliders.values(), start, strict=True)
+        ],
+        "frames": [_webp(frame(indices)) for indices in grid],
+    }
+    opening = frame(start)
+    widget = _live_widget(frame, list(sliders.values()), _png(opening))
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    live = {"application/vnd.jupyter.widget-view+json": view}
+    # The frames are metadata: nbval leaves them alone, as it does other images.
+    _display_figure(opening, alt, caption, live, {"rmt_explorer": static})
+
+
+def _pinned(fig: Figure, first: Figure) -> Figure:
+    """Give a frame the layout of the first, and insist that its limits are the same."""
+    fig.set_layout_engine("none")
+    for ax, reference in zip(fig.axes, first.axes, strict=True):
+        if not np.allclose(ax.axis(), reference.axis(), rtol=1e-9, atol=0):
+            raise ValueError("draw lets the axes move between frames; set xlim and ylim in it.")
+        ax.set_position(reference.get_position(original=True))
+    return fig
+
+
+def _webp(fig: Figure) -> str:
+    fig.set_dpi(125)
+    canvas = FigureCanvasAgg(fig)
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    buffer = io.BytesIO()
+    # A palette and lossless coding keep lines sharp at a third of the size of a PNG.
+    image.quantize(128, Image.Quantize.FASTOCTREE).save(buffer, "webp", lossless=True, method=2)
+    return base64.b64encode(buffer.getvalue()).decode()
+
+
+def _live_widget(
+    frame: Callable[[Sequence[int]], Figure], sliders: Sequence[Slider], opening: bytes
+) -> ipywidgets.VBox:
+    picture = ipywidgets.Image(value=opening, format="png", layout={"max_width": "740px"})
+    controls = [
+        ipywidgets.SelectionSlider(
+            options=[(text, index) for index, text in enumerate(slider._texts())],
+            value=slider._start_index(),
+            description=slider.label,
+            style={"description_width": "initial"},
+            layout={"width": "30em", "max_width": "100%"},
+        )
+        for slider in sliders
+    ]
+
+    def redraw(_change: object) -> None:
+        picture.value = _png(frame([control.value for control in controls]))
+
+    for control in controls:
+        control.observe(redraw, names="value")
+    return ipywidgets.VBox([picture, *controls])

@@ -1,0 +1,157 @@
+"""The book's one plot style: theory as lines, simulation as markers."""
+
+import base64
+import io
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+__all__ = ["PALETTE", "colour", "figure", "plot_simulation", "show", "table", "use_style"]
+
+#: Okabe and Ito's colours, which stay distinct for colour-blind readers.
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#7F7F7F")
+
+_COLOURS = {
+    **dict(zip(("linear", "relu", "erf", "cos", "gauss", "sin"), PALETTE, strict=False)),
+    "abs": "#882255",
+    "sign": "#332288",
+    "step": "#999933",
+    "tanh": "#117733",
+    "gelu": "#8C510A",
+}
+_OTHER_COLOURS = ("#000000", "#7F7F7F", "#44AA99", "#AA4499")
+_PIXELS_PER_INCH = 100  # on screen; the stored image is finer
+
+_STYLE = {
+    "axes.prop_cycle": mpl.cycler(color=PALETTE),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10,
+    "font.size": 10,
+    "image.cmap": "cividis",
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "lines.linewidth": 1.6,
+    "lines.markersize": 4,
+}
+
+
+def use_style() -> None:
+    """Set Matplotlib's defaults to the book's, for the rest of the process."""
+    mpl.rcParams.update(_STYLE)  # type: ignore[arg-type]
+
+
+def colour(activation: str) -> str:
+    """Return the colour that an activation has throughout the book.
+
+    Parameters
+    ----------
+    activation : str
+        Its name. Any other name gets a fixed colour of no named activation.
+
+    Returns
+    -------
+    str
+        A hexadecimal colour.
+    """
+    spare = _OTHER_COLOURS[zlib.crc32(activation.encode()) % len(_OTHER_COLOURS)]
+    return _COLOURS.get(activation, spare)
+
+
+def figure(
+    panels: int = 1, *, rows: int = 1, height: float | None = None, **options: Any
+) -> tuple[Figure, Any]:
+    """Make a figure of the page's width, which appears only when passed to `show`.
+
+    Parameters
+    ----------
+    panels, rows : int
+        The number of panels in a row, and of rows.
+    height : float, optional
+        The height in inches.
+    **options
+        Passed to `matplotlib.figure.Figure.subplots`.
+
+    Returns
+    -------
+    fig : matplotlib.figure.Figure
+        The figure. Its background is white, so it reads on a dark page too.
+    ax : Axes or ndarray of Axes
+        Its panels.
+    """
+    width, row_height = (6.0, 3.4) if panels == 1 else (7.4, 3.0 if panels == 2 else 2.6)
+    fig = Figure((width, height or rows * row_height), facecolor="white", layout="constrained")
+    return fig, fig.subplots(rows, panels, **options)
+
+
+def plot_simulation(
+    ax: Axes, x: ArrayLike, mean: ArrayLike, error: ArrayLike | None = None, **options: Any
+) -> None:
+    """Draw simulated means as markers, with bars of two standard errors.
+
+    Parameters
+    ----------
+    ax : matplotlib.axes.Axes
+        Where to draw.
+    x, mean, error : array_like of shape (m,)
+        The abscissae, the means and, optionally, their standard errors.
+    **options
+        Passed to `matplotlib.axes.Axes.errorbar`.
+    """
+    style: dict[str, Any] = {"fmt": "o", "elinewidth": 1, "capsize": 2, "zorder": 3, **options}
+    ax.errorbar(x, mean, None if error is None else 2 * np.asarray(error), **style)
+
+
+def show(fig: Figure, *, alt: str, caption: str) -> None:
+    """Display a figure in a notebook.
+
+    Parameters
+    ----------
+    fig : matplotlib.figure.Figure
+        The figure.
+    alt : str
+        What it shows, for a reader who cannot see it.
+    caption : str
+        Markdown to put under it.
+    """
+    _display_figure(fig, alt, caption, {}, {})
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Display a table in a notebook.
+
+    Parameters
+    ----------
+    header : sequence of str
+        The column names, in Markdown.
+    rows : iterable of sequences
+        The cells, already formatted.
+    """
+    from IPython.display import display
+
+    lines = [header, ["---"] * len(header), *rows]
+    text = "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+    display({"text/markdown": text}, raw=True)
+
+
+def _png(fig: Figure) -> bytes:
+    buffer = io.BytesIO()
+    fig.savefig(buffer, format="png", dpi=150, metadata={"Software": None})
+    return buffer.getvalue()
+
+
+def _display_figure(
+    fig: Figure, alt: str, caption: str, data: dict[str, Any], metadata: dict[str, Any]
+) -> None:
+    from IPython.display import display  # the rest of this module works without IPython
+
+    image = {"image/png": base64.b64encode(_png(fig)).decode(), "text/plain": alt}
+    size = {"image/png": {"width": round(fig.get_figwidth() * _PIXELS_PER_INCH)}}
+    display(image | data, metadata=size | metadata, raw=True)
+    display({"text/markdown": caption}, metadata={"rmt_caption": True}, raw=True)

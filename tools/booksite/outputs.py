@@ -1,0 +1,58 @@
+"""Rewrite a notebook's checks, figures and explorers as HTML, in memory, as Sphinx reads it."""
+
+import json
+from html import escape
+from typing import Any
+
+import nbformat
+from sphinx.application import Sphinx
+
+CHECK_MIME = "application/x.rmt-check"
+
+
+def render_notebook(app: Sphinx, docname: str, source: list[str]) -> None:
+    """Handle Sphinx's ``source-read`` event."""
+    if not str(app.env.doc2path(docname)).endswith(".ipynb"):
+        return
+    notebook = nbformat.reads(source[0], as_version=4)
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            data = output.get("data", {})
+            if CHECK_MIME in data:
+                output.data = {"text/html": _check(json.loads(data[CHECK_MIME]))}
+            elif "image/png" in data:
+                output.data = {"text/html": _figure(data, output.metadata)}
+                output.metadata = {}
+            elif output.get("metadata", {}).get("rmt_caption"):
+                data["text/markdown"] = f"````{{div}} rmt-caption\n{data['text/markdown']}\n````"
+    source[0] = nbformat.writes(notebook)
+
+
+def _check(record: dict[str, Any]) -> str:
+    text = {key: escape(str(value)) for key, value in record.items()}
+    among = f" (the worst of {text['entries']})" if record["entries"] > 1 else ""
+    return (
+        f'<div class="rmt-check" id="check-{text["label"]}"><p>{text["claim"]}</p>'
+        f"<p>Theory <b>{text['theory']}</b>, measured <b>{text['measured']}</b>{among}; "
+        f"{text['rule']} <b>{text['tolerance']}</b>: {text['because'].rstrip('.')}.</p></div>"
+    )
+
+
+def _figure(data: dict[str, str], metadata: dict[str, Any]) -> str:
+    width = metadata.get("image/png", {}).get("width", "")
+    image = (
+        f'<img class="rmt-figure" alt="{escape(data["text/plain"])}" width="{width}" '
+        f'src="data:image/png;base64,{data["image/png"].strip()}">'
+    )
+    if "rmt_explorer" not in metadata:
+        return image
+    explorer = metadata["rmt_explorer"]
+    controls = "".join(
+        f"<label><span>{escape(slider['label'])}</span>"
+        f'<input type="range" min="0" max="{len(slider["values"]) - 1}" value="{slider["start"]}" '
+        f'data-values="{escape(json.dumps(slider["values"]))}" autocomplete="off" hidden>'
+        f"<output>{escape(slider['values'][slider['start']])}</output></label>"
+        for slider in explorer["sliders"]
+    )
+    frames = " ".join(explorer["frames"])
+    return f'<div class="rmt-explorer" data-frames="{frames}">{image}{controls}</div>'

@@ -1,0 +1,58 @@
+"""Execute notebooks and store their outputs: ``python -m tools.run [NOTEBOOK ...]``."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+
+from .chapters import notebooks
+
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+
+
+def run(path: Path) -> None:
+    """Execute one notebook; it is rewritten only if every cell succeeds."""
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(
+        notebook,
+        kernel_name="python3",
+        record_timing=False,
+        store_widget_state=False,
+        coalesce_streams=True,
+        resources={"metadata": {"path": path.parent}},
+    ).execute(extra_arguments=["--log-level=ERROR"])
+    # Versions and widget identifiers change from run to run, so none is stored.
+    notebook.metadata = nbformat.from_dict(METADATA)
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+    nbformat.write(notebook, path)
+
+
+def main() -> int:
+    """Run the notebooks named on the command line, or all of them."""
+    # One thread fixes the order of summation, and with it every pixel.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    failures = 0
+    for path in [Path(name) for name in sys.argv[1:]] or notebooks():
+        start = time.perf_counter()
+        try:
+            run(path)
+        except (CellExecutionError, FileNotFoundError) as error:
+            failures += 1
+            print(f"{path.name} failed and is unchanged.\n{error}", file=sys.stderr)
+            continue
+        seconds = time.perf_counter() - start
+        print(f"{path.name}: {seconds:.0f} s, {path.stat().st_size // 1000} kB", flush=True)
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
