@@ -13,6 +13,7 @@ from ._mixture import Mixture
 from ._network import RandomFeatureRidge
 from ._random_features import RandomFeatureTheory
 from ._types import Errors
+from ._universality import universality_diagnostic
 
 __all__ = [
     "Errors",
@@ -28,4 +29,5 @@ __all__ = [
     "kernel",
     "kernel_coefficients",
     "spectral_clustering",
+    "universality_diagnostic",
 ]
