@@ -9,6 +9,7 @@ from ._clustering import spectral_clustering
 from ._equivalent_kernel import class_separation, equivalent_kernel, kernel_coefficients
 from ._isotropic import isotropic_flow_errors
 from ._kernels import kernel
+from ._linear import LinearTheory
 from ._mixture import Mixture
 from ._network import RandomFeatureRidge
 from ._random_features import RandomFeatureTheory
@@ -18,6 +19,7 @@ from ._universality import universality_diagnostic
 __all__ = [
     "Errors",
     "LeakyReLU",
+    "LinearTheory",
     "Mixture",
     "Quadratic",
     "RandomFeatureRidge",
