@@ -101,14 +101,17 @@ def as_targets(value: Any, name: str, x: Array, x_name: str = "x") -> Array:
 
 
 def as_labels(
-    value: Any, name: str, x: Array, x_name: str = "x", *, min_count: int = 1
+    value: Any, name: str, x: Array | None, x_name: str = "x", *, min_count: int = 1
 ) -> tuple[Array, Array]:
-    """Return the sorted classes, and the index among them of each row of ``x``."""
+    """Return the sorted classes, and the index among them of each row of ``x``, if given."""
     labels = _as_array(value, name)
     if labels.ndim not in (1, 2) or labels.size != len(labels):
         raise ValueError(f"{name} has shape {labels.shape}; give one label a sample, shape (n,).")
     labels = labels.ravel()
-    _require_one_per_sample(labels, name, x, x_name)
+    if labels.size == 0:
+        raise ValueError(f"{name} is empty; give one label a sample.")
+    if x is not None:
+        _require_one_per_sample(labels, name, x, x_name)
     try:
         classes, index, counts = np.unique(labels, return_inverse=True, return_counts=True)
     except TypeError as error:
@@ -123,6 +126,14 @@ def as_labels(
             f"and needs at least {min_count}; add samples or drop the class."
         )
     return classes, index
+
+
+def holds_text(value: Any, name: str) -> bool:
+    """Return whether there are strings among the entries, which can then only be labels."""
+    array = _as_array(value, name)
+    if array.dtype.kind == "O":
+        return any(isinstance(entry, str | bytes) for entry in array.flat)
+    return array.dtype.kind in "SUT"
 
 
 def as_nonnegative(
