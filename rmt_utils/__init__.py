@@ -13,6 +13,7 @@ from ._linear import LinearTheory
 from ._mixture import Mixture
 from ._network import RandomFeatureRidge
 from ._random_features import RandomFeatureTheory
+from ._tune import tune
 from ._types import Errors
 from ._universality import universality_diagnostic
 
@@ -31,5 +32,6 @@ __all__ = [
     "kernel",
     "kernel_coefficients",
     "spectral_clustering",
+    "tune",
     "universality_diagnostic",
 ]
