@@ -14,6 +14,7 @@ from ._mixture import Mixture
 from ._network import RandomFeatureRidge
 from ._random_features import RandomFeatureTheory
 from ._tune import tune
+from ._tuning import Tuning
 from ._types import Errors
 from ._universality import universality_diagnostic
 
@@ -25,6 +26,7 @@ __all__ = [
     "Quadratic",
     "RandomFeatureRidge",
     "RandomFeatureTheory",
+    "Tuning",
     "class_separation",
     "datasets",
     "equivalent_kernel",
