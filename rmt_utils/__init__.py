@@ -13,6 +13,7 @@ from ._linear import LinearTheory
 from ._mixture import Mixture
 from ._network import RandomFeatureRidge
 from ._random_features import RandomFeatureTheory
+from ._scaler import UnitScaler
 from ._tune import tune
 from ._tuning import Tuning
 from ._types import Errors
@@ -27,6 +28,7 @@ __all__ = [
     "RandomFeatureRidge",
     "RandomFeatureTheory",
     "Tuning",
+    "UnitScaler",
     "class_separation",
     "datasets",
     "equivalent_kernel",
