@@ -12,6 +12,7 @@ from ._inputs import as_counts, as_nonnegative, as_samples, as_targets, broadcas
 from ._kernel_spectrum import KernelSpectrum, diagonalise, require_room
 from ._kernels import kernel_diagonal, kernel_in_place, squared_norms
 from ._memory import blocks
+from ._random_feature_flow import flow_errors, has_converged
 from ._scores import argmax_error, sign_error
 from ._types import Array, Errors
 
@@ -187,6 +188,47 @@ class RandomFeatureTheory:
                     wrong = argmax_error(means.T, signal, labels, spread)
                 rates.flat[index] = wrong.mean()
         return rates[()]
+
+    def flow_errors(self, width: ArrayLike, times: ArrayLike) -> Errors:
+        r"""Predict the mean squared errors along gradient flow from zero, with no ridge.
+
+        The output weights descend :math:`\|Y - \beta^\top\Sigma\|^2 / 2n`, and are
+
+        .. math:: \beta(t) = \frac1{2\pi i}\int
+                  \frac{e^{\gamma t}}{\gamma}\,\beta_\text{ridge}(\gamma)\,d\gamma,
+
+        so the errors are double integrals of those of `errors`, taken at two
+        complex ridges. The features are not divided by :math:`\sqrt N`: a wider
+        network learns faster.
+
+        Parameters
+        ----------
+        width : array_like of int
+            The number of neurons N.
+        times : array_like
+            The step size times the number of steps; ``inf`` gives ridge 0.
+
+        Returns
+        -------
+        Errors
+            Of the broadcast shape of `width` and `times`.
+
+        Examples
+        --------
+        >>> from rmt_utils.datasets import load_figure2_data
+        >>> theory = RandomFeatureTheory(*load_figure2_data(), activation="relu")
+        >>> theory.flow_errors(width=1024, times=[0, 0.1, 10, 100]).test.round(3)
+        array([1.   , 0.256, 0.16 , 0.259])
+        """
+        widths, times = broadcast(
+            width=as_counts(width, "width"), times=as_nonnegative(times, "times", allow_inf=True)
+        )
+        errors = np.empty((2, *times.shape))
+        done = has_converged(self._spectrum, widths, times)
+        if done.any():
+            errors[:, done] = self.errors(widths[done], 0)
+        errors[:, ~done] = flow_errors(self._spectrum, widths[~done], times[~done])
+        return Errors(*errors)
 
     def _effective_ridges(self, widths: Array, ridges: Array) -> Iterator[tuple[slice, Array]]:
         data = self._spectrum
