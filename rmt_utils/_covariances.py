@@ -27,6 +27,8 @@ class Traces(NamedTuple):
 class Diagonal:
     """Covariances that are diagonal in one basis; equal directions are counted once."""
 
+    rounding = 0.0  # the error in an eigenvalue of Σ w_a C_a that ought to be 0
+
     def __init__(self, diagonals: Array, n: int) -> None:
         self.diagonals, self.n = diagonals, n
         self.values, self.repeats = np.unique(diagonals, axis=1, return_counts=True)
@@ -55,6 +57,10 @@ class Diagonal:
             for rows in blocks(len(gamma), len(self.repeats))
         ])  # fmt: skip
 
+    def rank(self, classes: list[int]) -> int:
+        """Return the dimension that some of the classes span."""
+        return int(self.diagonals[classes].any(axis=0).sum())
+
     def resolvents(self, weights: Array, gamma: Array) -> Array:
         """Return the diagonal of each R, shape (m, r)."""
         return 1 / (weights @ self.diagonals + gamma[:, None])
@@ -79,6 +85,7 @@ class Dense:
         self.diagonals = np.einsum("aii->ai", self.matrices)
         self.means = self.diagonals.sum(axis=1) / n
         self.pooled = shares @ self.diagonals
+        self.rounding = 10 * np.finfo(float).eps * self.pooled.max()
         # The heaviest class is the pooled diagonal less the others, which saves its products.
         k, heaviest = len(shares), np.argmax(shares * self.means)
         self._others = np.delete(np.arange(k), heaviest)
@@ -121,6 +128,13 @@ class Dense:
         """Return the sum of the arguments, each in [0, π], of the eigenvalues of R⁻¹."""
         matrices = map(self._matrix, weights, gamma)
         return np.array([phase_of_determinant(matrix) for matrix in matrices])
+
+    def rank(self, classes: list[int]) -> int:
+        """Return the dimension that some of the classes span."""
+        if len(classes) == len(self.shares):
+            return len(self.pooled)
+        values = np.linalg.eigvalsh(np.tensordot(self.shares[classes], self.matrices[classes], 1))
+        return int((values > max(len(values) * self.rounding / 10, -4 * values[0])).sum())
 
     def resolvents(self, weights: Array, gamma: Array) -> Array:
         """Return each R, shape (m, r, r)."""
@@ -169,7 +183,7 @@ class Sketch:
     def __init__(self, dense: Dense) -> None:
         self.head = Dense(dense.matrices[:, :_HEAD, :_HEAD], dense.shares, dense.n)
         self.tail = Diagonal(dense.diagonals[:, _HEAD:], dense.n)
-        self.means = dense.means
+        self.means, self.rounding = dense.means, dense.rounding
 
     def traces(self, weights: Array, gamma: Array) -> Traces:
         """Return the traces at each γ."""

@@ -38,6 +38,11 @@ class FixedPoint(NamedTuple):
             field[rows] = value
 
     @property
+    def solved(self) -> Array:
+        """Return where δ was found."""
+        return np.isfinite(self.delta).all(axis=1)
+
+    @property
     def exponent(self) -> Array:
         """Return d log δ / d log γ: δ is close to a power of γ over many decades."""
         return self.gamma[:, None] * self.slope / np.where(self.delta == 0, 1, self.delta)
@@ -67,6 +72,8 @@ class Equation:
         active, delta = np.arange(len(gamma)), _reflect(guess.astype(gamma.dtype))
         tolerance = np.broadcast_to(tolerance, gamma.shape)
         previous, stalls = np.full(len(gamma), np.inf), np.zeros(len(gamma), int)
+        # Steps stop shrinking at the level of rounding, which a small γ magnifies.
+        floor = np.clip(self.covariances.rounding / np.abs(gamma), 1e-7, 1e-4)
         while len(active):
             weights = self.shares / (1 + delta)
             first, second, squares = self.covariances.traces(weights, gamma[active])
@@ -79,12 +86,15 @@ class Equation:
             step[exact & ~(np.abs(step).max(axis=1) < 1e-9)] = 0  # a double root, at an edge
             size = np.abs(step).max(axis=1)
             delta = _reflect(delta + step * unit)
+            if gamma.dtype.kind == "c":  # on the axis, an imaginary part within the error is none
+                error = (10 * size**2 + 1e-14)[:, None] * unit
+                delta.imag[(gamma.imag[active, None] == 0) & (-delta.imag < error)] = 0
 
             stalled = ~(size < 0.8 * previous)
             stalls += stalled
-            done = exact | (size <= tolerance[active]) | (stalled & (size < 1e-7))
+            done = exact | (size <= tolerance[active]) | (stalled & (size < floor[active]))
             good = np.flatnonzero(done)
-            good = good[spectral_radius(jacobian[good]) <= 1 + 1e-6]
+            good = good[spectral_radius(jacobian[good]) <= 1 + 1e-6 + 2 * size[good]]
             found = FixedPoint(gamma[active], delta, slope * unit, second, squares)
             result.put(active[good], found.take(good))
             keep = ~done & (stalls < patience) & np.isfinite(size)
@@ -94,7 +104,7 @@ class Equation:
     def solve(self, gamma: Array, tolerance: float) -> FixedPoint:
         """Solve with no guess: at |γ| first, then along the arc from there to γ."""
         radius = np.abs(gamma)
-        turning = gamma != radius
+        turning: Array = gamma != radius
         # The map is concave and increasing, so from this upper bound Newton's method descends.
         bound = self.covariances.means / radius[:, None]
         start = self.newton(radius, bound, np.where(turning, _STAGE_TOLERANCE, tolerance), 500)
@@ -118,7 +128,7 @@ class Equation:
             target = np.where(last, gamma[active], -np.abs(here.gamma) * np.exp(-1j * trial))
             guess = here.delta * (target / here.gamma)[:, None] ** here.exponent
             found = self.newton(target, guess, np.where(last, tolerance, _STAGE_TOLERANCE))
-            solved = np.isfinite(found.delta).all(axis=1)
+            solved = found.solved
             start.put(active[solved], found.take(solved))
             angle[active[solved]] = trial[solved]
             shrink[active] **= np.where(solved, 1.7, 0.5)
@@ -126,7 +136,7 @@ class Equation:
             if len(stuck):  # the last stage was too rough a start
                 rough = start.take(stuck)
                 polished = self.newton(rough.gamma, rough.delta, 1e-8, 8)
-                better = np.isfinite(polished.delta).all(axis=1)
+                better = polished.solved
                 start.put(stuck[better], polished.take(better))
             active = active[~(solved & last)]
             if not len(active):
@@ -222,12 +232,12 @@ class Solver:
     def refine(self, gamma: Array, guess: Array, tolerance: float) -> FixedPoint:
         """Solve `equation` at one γ, shape (1,), from a guess that may prove too poor."""
         found = self.equation.newton(gamma, guess, tolerance)
-        if np.isfinite(found.delta).all():
+        if found.solved.all():
             return found
         if self.sketch is not None and np.angle(gamma[0]) > np.pi - 0.05:
             aside = -np.abs(gamma) * np.exp(-0.1j)
             found = self.equation.newton(aside, self.sketch.solve(aside, 1e-3).delta, 1e-2)
-            if np.isfinite(found.delta).all():
+            if found.solved.all():
                 return self.equation.turn(found, gamma, tolerance)
         return self.equation.solve(gamma, tolerance)
 
@@ -297,9 +307,8 @@ def _reflect(values: Array) -> Array:
 
 
 def _require_solved(point: FixedPoint, gamma: Array) -> None:
-    failed = ~np.isfinite(point.delta).all(axis=1)
-    if failed.any():
+    if not point.solved.all():
         raise RuntimeError(
-            f"The fixed point for δ did not converge at γ = {gamma[failed][0]:.6g}; "
+            f"The fixed point for δ did not converge at γ = {gamma[~point.solved][0]:.6g}; "
             "move away from zero, or drop directions in which the covariances are only noise."
         )
