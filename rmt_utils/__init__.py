@@ -7,6 +7,7 @@ from . import datasets
 from ._activations import LeakyReLU, Quadratic
 from ._clustering import spectral_clustering
 from ._equivalent_kernel import class_separation, equivalent_kernel, kernel_coefficients
+from ._gram import GramTheory, Spike
 from ._isotropic import isotropic_flow_errors
 from ._kernels import kernel
 from ._linear import LinearTheory
@@ -21,12 +22,14 @@ from ._universality import universality_diagnostic
 
 __all__ = [
     "Errors",
+    "GramTheory",
     "LeakyReLU",
     "LinearTheory",
     "Mixture",
     "Quadratic",
     "RandomFeatureRidge",
     "RandomFeatureTheory",
+    "Spike",
     "Tuning",
     "UnitScaler",
     "class_separation",
