@@ -1,5 +1,6 @@
 """The Gaussian law of a linear classifier's scores, along the ridge path and along the flow."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -55,14 +56,16 @@ class ScoreModel:
         self._variances = diagonals.mean(axis=1)
         noiseless = self._noiseless_directions(intercept=False)[1]
         spectrum = np.concatenate([solver.pooled, noiseless[noiseless > 0], [self._scale]])
-        self._vanishing = 1e-10 * spectrum.min()  # the ridge that stands for 0
+        self._vanishing = 1e-12 * spectrum.min()
+        self._small = max(1e6 * self._vanishing, 1e-8 * solver.pooled.max(initial=0))
 
     def ridge(self, ridges: Array, intercept: bool = False, start: float = 0.0) -> Scores:
         """Return the scores of ridge regression, shrunk towards weights of variance start/p."""
         solver, scores = self._solver, self._zeros(len(ridges))
-        limit = ridges < 1e-3 * self._vanishing
+        floor = self._floor if ridges.min() < self._small else 0.0
+        limit = ridges < floor
         # Beyond the upper bound only the size of β changes, and its square would underflow.
-        gamma = np.where(limit, self._vanishing, np.minimum(ridges, 1e40 * self._scale))
+        gamma = np.clip(ridges, floor, 1e40 * self._scale)
         points = solver.solve(gamma)
         for rows in blocks(len(gamma), solver.rank**2, floats=2**23):
             point = points.take(rows)
@@ -83,7 +86,7 @@ class ScoreModel:
         scores = self._zeros(len(times))
         identity = np.eye(self.targets.shape[1])
         scores.covariances[:, times == 0] = start * self._variances[:, None, None] * identity
-        limit = times > 1e3 / self._vanishing
+        limit = times > (1 / self._floor if times.max() > 1 / self._small else np.inf)
         if limit.any():
             scores.put(limit, self.ridge(np.zeros(1), start=start))
         finite = np.where(limit | (times == 0), 0, np.maximum(times, 1e-40 / self._scale))
@@ -95,6 +98,17 @@ class ScoreModel:
             total = np.einsum("ti,tj,sijade->stade", half, weights, pairs, optimize=True).real
             scores.covariances[:, rows] = total + total.swapaxes(3, 4)
         return scores
+
+    @cached_property
+    def _floor(self) -> float:
+        """Return the ridge that stands for 0, and for any ridge or inverse time below it."""
+        exponents = self._solver.solve(self._small, 1e-2).exponent
+        # If one class is interpolated and another is not, R's condition number grows as 1/γ.
+        # Stop early then, provided that each δ has settled on its limiting power of γ.
+        powers = np.round(2 * exponents) / 2
+        mixed = powers.min() == -1 and powers.max() > -1
+        settled = np.abs(exponents - powers).max() < 1e-2
+        return self._small if mixed and settled else self._vanishing
 
     def _on_contour(self, nodes: Array, start: float) -> tuple[Array, Array]:
         """Return the mean scores at J nodes, and their covariances with all 2J."""
