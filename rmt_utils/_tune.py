@@ -24,6 +24,7 @@ from ._random_features import RandomFeatureTheory
 from ._tuning import Tuning
 from ._types import Array
 
+_RIDGES = (1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000)
 _TASKS = ("classification", "regression")
 _MOST_CLASSES_GUESSED = 20
 _SCALE_SLACK = 10  # the factor by which the mean squared length may differ from 1 unremarked
@@ -38,7 +39,7 @@ def tune(
     y_val: ArrayLike,
     activations: ActivationLike | Iterable[ActivationLike] = ("linear", "relu", "erf", "cos"),
     widths: ArrayLike = (32, 64, 128, 256, 512, 1024, 2048, 4096, 8192),
-    ridges: ArrayLike = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1, 10, 100, 1e3, 1e4),
+    ridges: ArrayLike | None = None,
     *,
     task: str | None = None,
     progress: bool = True,
@@ -61,8 +62,9 @@ def tune(
         Each as in `kernel`.
     widths : array_like of int
         The numbers of neurons N.
-    ridges : array_like
-        The ridges :math:`\gamma`, with the loss divided by n.
+    ridges : array_like, optional
+        The ridges :math:`\gamma`, with the loss divided by n. By default, two a
+        decade from 1e-4 to 1000.
     task : {"classification", "regression"}, optional
         By default, text and up to 20 distinct whole numbers are labels. Fractions,
         several columns, and whole numbers that occur fewer than three times on
@@ -86,15 +88,15 @@ def tune(
     >>> from rmt_utils.datasets import load_figure2_data
     >>> tune(*load_figure2_data(), activations="relu", widths=512, ridges=0.1)
     Predicted validation error rate (at the best ridge), 2 classes
-    width             relu
-      512  0.02989 (1e-01)
+    width  relu
+      512  0.02989 (0.1)
     Best: relu, width 512, ridge 0.1: error 0.02989
     Narrowest within 5%: relu, width 512, ridge 0.1: error 0.02989
     """
     given = _as_tuple(activations)
     sigmas = [as_activation(activation) for activation in given]
     widths = np.unique(as_counts(widths, "widths"))
-    ridges = np.unique(as_nonnegative(ridges, "ridges"))
+    ridges = np.unique(as_nonnegative(_RIDGES if ridges is None else ridges, "ridges"))
     x = as_samples(x, "x")
     classes, targets = _training_targets(y, x, task)
     x_val = as_samples(x_val, "x_val", features=x.shape[1])
@@ -119,6 +121,8 @@ def tune(
                 )
                 bar.update(len(part) * len(ridges))
             del theory  # or it would take up memory during the next eigendecomposition
+    if classes is not None:
+        errors = errors.round(6)  # a rate of 1e-30 is no reason to widen a network that has 1e-20
     return Tuning(given, widths, ridges, errors, classes)
 
 

@@ -27,7 +27,7 @@ class Setting(NamedTuple):
 
     def __str__(self) -> str:
         name = as_activation(self.activation).name
-        return f"{name}, width {self.width}, ridge {self.ridge:.2g}: error {self.error:.4g}"
+        return f"{name}, width {self.width}, ridge {self.ridge:.4g}: error {self.error:.4g}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,8 +41,8 @@ class Tuning:
     widths, ridges : ndarray
         The distinct widths and ridges, in increasing order.
     errors : ndarray of shape (len(activations), len(widths), len(ridges))
-        The predicted share of validation samples misclassified or, for
-        regression, their mean squared error summed over the outputs.
+        The predicted share of validation samples misclassified, to six
+        decimals, or for regression their mean squared error summed over the outputs.
     classes : ndarray or None
         The sorted class labels; None for regression.
 
@@ -64,7 +64,10 @@ class Tuning:
 
     @property
     def best(self) -> Setting:
-        """The ``(activation, width, ridge, error)`` of least error; of equals, the narrowest."""
+        """The ``(activation, width, ridge, error)`` of least error.
+
+        A tie goes to the smaller width, the earlier activation, then the larger ridge.
+        """
         return self.smallest(margin=0)
 
     def smallest(self, margin: float = 0.05) -> Setting:
@@ -83,10 +86,9 @@ class Tuning:
         margin = as_scalar(as_nonnegative(margin, "margin"), "margin")
         by_width = self.errors.min(axis=(0, 2))
         w = np.argmax(by_width <= (1 + margin) * by_width.min())
-        a, r = divmod(int(self.errors[:, w].argmin()), len(self.ridges))
-        return Setting(
-            self.activations[a], int(self.widths[w]), float(self.ridges[r]), float(by_width[w])
-        )
+        a = self.errors[:, w].min(axis=1).argmin()
+        ridge = self._best_ridges[a, w]
+        return Setting(self.activations[a], int(self.widths[w]), float(ridge), float(by_width[w]))
 
     def network(
         self, setting: Setting | None = None, random_state: Seed = None
@@ -162,6 +164,10 @@ class Tuning:
         return plot_tuning(self, axes)
 
     @property
+    def _best_ridges(self) -> Array:
+        return self.ridges[::-1][self.errors[..., ::-1].argmin(axis=2)]
+
+    @property
     def _names(self) -> list[str]:
         return [as_activation(activation).name for activation in self.activations]
 
@@ -170,20 +176,20 @@ class Tuning:
         return "mean squared error" if self.classes is None else "error rate"
 
     def __repr__(self) -> str:
-        least, ridges = self.errors.min(axis=2), self.ridges[self.errors.argmin(axis=2)]
-        columns = [["width", *map(str, self.widths)]]
+        least, ridges = self.errors.min(axis=2), self._best_ridges
+        columns = [["width", *(f"{width:5}" for width in self.widths)]]
         for name, errors, at in zip(self._names, least, ridges, strict=True):
-            columns.append(
-                [name, *(f"{e:#.4g} ({r:.0e})" for e, r in zip(errors, at, strict=True))]
-            )
-        padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
+            cells = (f"{error:#.4g} ({ridge:.4g})" for error, ridge in zip(errors, at, strict=True))
+            columns.append([name, *cells])
+        padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
         task = "regression" if self.classes is None else f"{len(self.classes)} classes"
         lines = [
             f"Predicted validation {self._metric} (at the best ridge), {task}",
-            *("  ".join(row) for row in zip(*padded, strict=True)),
+            *("  ".join(row).rstrip() for row in zip(*padded, strict=True)),
             f"Best: {self.best}",
             f"Narrowest within 5%: {self.smallest(0.05)}",
         ]
-        if len(self.ridges) > 1 and 0 < self.best.ridge in self.ridges[[0, -1]]:
+        at_end = len(self.ridges) > 1 and self.best.ridge in self.ridges[[0, -1]]
+        if at_end and self.best.ridge > 0 and self.best.error > 0:
             lines.append("The best ridge is at an end of the grid; try ridges beyond it.")
         return "\n".join(lines)
