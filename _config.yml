@@ -8,18 +8,32 @@ exclude_patterns: [.venv, .git, build, "**.ipynb_checkpoints"]
 execute:
   execute_notebooks: "off"
 
+latex:
+  use_jupyterbook_latex: false
+
 bibtex_bibfiles: [book/appendix/references.bib]
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - sphinx-mathjax-offline
-    - sphinx_exercise
-    - sphinx_proof
   local_extensions:
     tools.booksite: .
   config:
+    # The whole list, so as to leave out Jupyter Book's thebe, which breaks the console.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx-mathjax-offline
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_exercise
+      - sphinx_external_toc
+      - sphinx_multitoc_numbering
+      - sphinx_proof
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
+      - tools.booksite
     language: en
     bibtex_reference_style: author_year
     bibtex_default_style: plain

@@ -5,10 +5,12 @@ parts:
     chapters:
       - file: book/start/notation
   - caption: Foundations
+    numbered: 1
     chapters:
       - file: book/foundations/resolvents
       - file: book/foundations/concentration
   - caption: Random networks
+    numbered: 1
     chapters:
       - file: book/random-networks/kernel
       - file: book/random-networks/theorem1
@@ -17,16 +19,19 @@ parts:
       - file: book/random-networks/table2-mnist
       - file: book/random-networks/table2-eeg
   - caption: Learning dynamics
+    numbered: 1
     chapters:
       - file: book/dynamics/gradient-flow
       - file: book/dynamics/any-covariance
   - caption: Universality
+    numbered: 1
     chapters:
       - file: book/universality/gram-resolvent
       - file: book/universality/spikes
       - file: book/universality/gan-images
       - file: book/universality/limits
   - caption: Practice
+    numbered: 1
     chapters:
       - file: book/practice/your-data
   - caption: Appendix

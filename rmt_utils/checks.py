@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ._inputs import as_floats, as_nonnegative, broadcast, require_choice
 from ._types import Array
 
-__all__ = ["check", "mean_and_error", "quote"]
+__all__ = ["check", "fitted_exponent", "mean_and_error", "quote"]
 
 # The record is output data, not metadata, so that nbval compares what the site reads.
 _CHECK_MIME = "application/x.rmt-check"
@@ -132,6 +132,39 @@ def mean_and_error(runs: ArrayLike) -> tuple[Array, Array]:
     if values.ndim == 0 or len(values) < 2:
         raise ValueError("runs holds a single run; a standard error needs at least two.")
     return values.mean(axis=0), values.std(axis=0, ddof=1) / np.sqrt(len(values))
+
+
+def fitted_exponent(
+    sizes: ArrayLike, values: ArrayLike, errors: ArrayLike = 0
+) -> tuple[Array, Array]:
+    r"""Fit :math:`v \propto n^\alpha` by least squares on logarithmic axes.
+
+    Parameters
+    ----------
+    sizes : array_like of shape (m,)
+        The sizes n, at least two different ones.
+    values, errors : array_like of shape (m,) or (m, j)
+        Independent positive measurements v, and their standard errors.
+
+    Returns
+    -------
+    exponent, error : ndarray of shape () or (j,)
+        The exponent :math:`\alpha` and its standard error.
+
+    Examples
+    --------
+    >>> float(fitted_exponent([1, 4, 16], [8, 4, 2])[0].round(6))
+    -0.5
+    """
+    logs = np.log(as_nonnegative(sizes, "sizes", positive=True))
+    values, errors = broadcast(
+        values=as_nonnegative(values, "values", positive=True),
+        errors=as_nonnegative(errors, "errors"),
+    )
+    if logs.shape != values.shape[:1] or np.ptp(logs) == 0:
+        raise ValueError("sizes must differ, and values must have one row for each of them.")
+    weights = (logs - logs.mean()) / (len(logs) * logs.var())
+    return weights @ np.log(values), np.sqrt(weights**2 @ (errors / values) ** 2)
 
 
 def quote(**texts: str) -> None:

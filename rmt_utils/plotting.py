@@ -29,6 +29,7 @@ _OTHER_COLOURS = ("#000000", "#7F7F7F", "#44AA99", "#AA4499")
 _PIXELS_PER_INCH = 100  # on screen; the stored image is finer
 
 _STYLE = {
+    "axes.formatter.min_exponent": 3,
     "axes.prop_cycle": mpl.cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,

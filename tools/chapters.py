@@ -16,3 +16,14 @@ def pages() -> list[str]:
 def notebooks() -> list[Path]:
     """Return the pages that are notebooks, in reading order."""
     return [path for page in pages() if (path := ROOT / f"{page}.ipynb").exists()]
+
+
+def missing_pages(site: Path) -> list[str]:
+    """Return the pages that a built site lacks."""
+    return [page for page in pages() if not (site / f"{page}.html").is_file()]
+
+
+if __name__ == "__main__":
+    if missing := missing_pages(ROOT / "_build" / "html"):
+        raise SystemExit(f"The site lacks these pages: {', '.join(missing)}")
+    print(f"All {len(pages())} pages are built: open _build/html/index.html")

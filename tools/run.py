@@ -23,11 +23,12 @@ def run(path: Path) -> None:
     NotebookClient(
         notebook,
         kernel_name="python3",
+        extra_arguments=["--log-level=ERROR"],
         record_timing=False,
         store_widget_state=False,
         coalesce_streams=True,
         resources={"metadata": {"path": path.parent}},
-    ).execute(extra_arguments=["--log-level=ERROR"])
+    ).execute()
     # Versions and widget identifiers change from run to run, so none is stored.
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
