@@ -86,13 +86,21 @@ class Dense:
         self.means = self.diagonals.sum(axis=1) / n
         self.pooled = shares @ self.diagonals
         self.rounding = 10 * np.finfo(float).eps * self.pooled.max()
-        # The heaviest class is the pooled diagonal less the others, which saves its products.
-        k, heaviest = len(shares), np.argmax(shares * self.means)
-        self._others = np.delete(np.arange(k), heaviest)
-        self._unpool = np.eye(k + 1)  # from (others, pooled, identity) to (classes, identity)
-        self._unpool[:k, :k] = np.insert(
-            np.eye(k - 1, k), heaviest, np.append(-shares[self._others], 1) / shares[heaviest], 0
-        )
+        self._heaviest = int(np.argmax(shares * self.means))
+
+    def _products(self, resolvents: Array, rows: slice, columns: slice) -> Array:
+        """Return a tile of C_a R for each class, then of R itself."""
+        part, k, last = resolvents[..., rows, columns], len(self.shares), self._heaviest
+        products = np.empty((k + 1, *part.shape), part.dtype)
+        products[k] = part
+        # On real views, as NumPy would promote C_a to complex and do twice the arithmetic.
+        real = products.view(float)
+        # The heaviest class is the pooled diagonal less the others, which saves its product.
+        np.multiply(self.pooled[rows, None] / self.shares[last], real[k], out=real[last])
+        for a in np.delete(np.arange(k), last):
+            np.matmul(self.matrices[a, rows], resolvents[..., columns].view(float), out=real[a])
+            real[last] -= self.shares[a] / self.shares[last] * real[a]
+        return products
 
     def _matrix(self, weights: Array, gamma: complex) -> Array:
         flat = self.matrices.reshape(len(weights), -1)
@@ -106,23 +114,16 @@ class Dense:
     def traces(self, weights: Array, gamma: Array) -> Traces:
         """Return the traces at each γ, for one inversion and k - 1 products each."""
         m, k = weights.shape
-        first, second = np.empty((m, k), weights.dtype), np.empty((m, k + 1, k + 1), weights.dtype)
-        diagonals = np.column_stack([self.pooled, np.ones_like(self.pooled)])
+        first, second = np.empty((m, k), weights.dtype), np.empty((m, k + 1, k), weights.dtype)
         for i, pairs in enumerate(second):
             resolvent = invert(self._matrix(weights[i], gamma[i]))
-            products = [_real_times(self.matrices[a], resolvent) for a in self._others]
-            own = [*map(np.trace, products), self.pooled @ resolvent.diagonal()]
-            first[i] = self._unpool[:k, :k] @ own
-            for a, product in enumerate(products):
-                for b in range(a + 1):
-                    pairs[a, b] = pairs[b, a] = np.einsum("ij,ji->", product, products[b])
-                pairs[a, -2:] = pairs[-2:, a] = (
-                    np.einsum("ij,ij->j", product, resolvent) @ diagonals
-                )
-            resolvent *= resolvent
-            pairs[-2:, -2:] = _real_times(diagonals.T, resolvent) @ diagonals
-        second = self._unpool @ second @ self._unpool.T / self.n
-        return Traces(first / self.n, second[:, :k, :k], second[:, k, :k])
+            products = self._products(resolvent, slice(None), slice(None))
+            first[i] = np.einsum("aii->a", products[:k])
+            flat = products.reshape(k + 1, -1)
+            for a in range(k):
+                pairs[a:, a] = flat[a:] @ products[a].T.ravel()
+                pairs[a, a:] = pairs[a:k, a]
+        return Traces(first / self.n, second[:, :k] / self.n, second[:, k] / self.n)
 
     def phase(self, weights: Array, gamma: Array) -> Array:
         """Return the sum of the arguments, each in [0, π], of the eigenvalues of R⁻¹."""
@@ -147,30 +148,22 @@ class Dense:
 
     def multiply(self, vectors: Array) -> Array:
         """Return C_a times ``vectors`` of shape (r, d), shape (k, r, d)."""
-        return _real_times(self.matrices, np.ascontiguousarray(vectors))
+        return (self.matrices @ np.ascontiguousarray(vectors).view(float)).view(vectors.dtype)
 
     def pair_traces(self, resolvents: Array) -> Array:
         """Return tr(C_a R_i C_b R_j)/n, tile by tile so that no product C_a R_i is held whole."""
         m, r, k = len(resolvents), len(self.pooled), len(self.shares)
-
-        def tile(rows: slice, columns: slice) -> Array:
-            part = resolvents[:, rows, columns]
-            dense = (self.matrices[a, rows] for a in self._others)
-            products = [_real_times(matrix, resolvents[:, :, columns]) for matrix in dense]
-            return np.stack([*products, self.pooled[rows, None] * part, part])
-
         plain, mixed = np.zeros((2, (k + 1) * m, (k + 1) * m), resolvents.dtype)
         cuts = list(blocks(r, int(_TILE**0.5), _TILE))
         for i, rows in enumerate(cuts):
             for columns in cuts[: i + 1]:
-                left = tile(rows, columns)
-                right = left / 2 if rows == columns else tile(columns, rows)
+                left = self._products(resolvents, rows, columns)
+                right = left / 2 if rows == columns else self._products(resolvents, columns, rows)
                 left, right = (x.reshape(len(plain), -1) for x in (left, right.swapaxes(2, 3)))
                 plain += left @ right.T
                 mixed += left @ right.conj().T
         halves = [x.reshape(k + 1, m, k + 1, m) for x in (plain + plain.T, mixed + mixed.conj().T)]
-        pairs = np.concatenate(halves, axis=3).transpose(1, 3, 0, 2)
-        return self._unpool @ pairs @ self._unpool.T / self.n
+        return np.concatenate(halves, axis=3).transpose(1, 3, 0, 2) / self.n
 
 
 class Sketch:
@@ -191,11 +184,6 @@ class Sketch:
         return Traces(*map(np.add, *parts))
 
 
-def _real_times(real: Array, other: Array) -> Array:
-    # NumPy would promote the real factor, and do twice the arithmetic.
-    return (real @ other.view(float)).view(other.dtype)
-
-
 def represent(covariances: Array, shares: Array, n: int) -> tuple[Diagonal | Dense, Array]:
     """Return the cheapest form of the covariances on their range, and the basis that it uses.
 
@@ -210,7 +198,7 @@ def represent(covariances: Array, shares: Array, n: int) -> tuple[Diagonal | Den
         live = covariances.any(axis=0)
         return Diagonal(covariances[:, live], n), np.argsort(~live, kind="stable")
 
-    require_memory(lambda p: (4 * k + 8) * p**2, p, "A mixture with dense covariances", "p")
+    require_memory(lambda p: (5 * k + 10) * p**2, p, "A mixture with dense covariances", "p")
     values, basis = np.linalg.eigh(np.tensordot(shares, covariances, 1))
     values, basis = values[::-1], np.ascontiguousarray(basis[:, ::-1])
     # A negative eigenvalue shows the level of the noise in the covariances.

@@ -60,7 +60,8 @@ def right_edge(solver: Solver) -> Edge:
 
     To its right the map is convex and monotone, so Newton's method, started from a solution
     further out, converges exactly when the point is outside the bulk. The next point to try
-    comes from a secant on (1 - ρ)², which vanishes linearly at the edge.
+    comes from a secant on (1 - √ρ)²/√ρ, which vanishes linearly at the edge, and is linear
+    throughout for the Marchenko-Pastur law.
     """
     equation, covariances = solver.equation, solver.covariances
     if not solver.rank:
@@ -70,14 +71,20 @@ def right_edge(solver: Solver) -> Edge:
     delta = slope = np.zeros((1, len(equation.shares)))
     slack, estimate = np.inf, inside
     for _ in range(200):
-        found = equation.newton(np.array([-trial]), delta + slope * (x - trial), 1e-9, 4)
+        gamma, tangent = np.array([-trial]), slope * (x - trial)
+        # A square root through the estimated edge guesses better, but may overshoot.
+        bend = 2 / (1 + np.sqrt(np.clip((trial - estimate) / (x - estimate), 0, 1)))
+        found = equation.newton(gamma, delta + bend * tangent, 1e-9, 1)
+        if not found.solved.all():
+            found = equation.newton(gamma, delta + tangent, 1e-9, 3)
         weights = equation.shares / (1 + found.delta)
         # A root with R not negative definite belongs to a gap further left.
         if (weights > 0).all() and covariances.phase(weights, found.gamma) > np.pi * (
             solver.rank - 0.5
         ):
             jacobian = found.second * (weights / (1 + found.delta))[:, None]
-            now = (1 - spectral_radius(jacobian)[0]) ** 2
+            root = np.sqrt(spectral_radius(jacobian)[0])
+            now = (1 - root) ** 2 / root
             if now < slack < np.inf:
                 estimate = trial - now * (x - trial) / (slack - now)
             x, slack, delta, slope = trial, now, found.delta, found.slope
@@ -88,7 +95,7 @@ def right_edge(solver: Solver) -> Edge:
             inside = trial
         if x - inside < 1e-12 * x:
             return Edge(x, delta[0])
-        trial = estimate + 0.03 * (x - estimate)
+        trial = estimate + (0.1 if slack > 0.1 else 0.01) * (x - estimate)
         if not inside < trial < x:
             trial = (inside + x) / 2
     raise RuntimeError("The right edge was not found; rescale the classes to comparable sizes.")

@@ -85,6 +85,8 @@ class Equation:
             exact = np.abs(sides[:, :, 0]).max(axis=1) <= _ROUNDING
             step[exact & ~(np.abs(step).max(axis=1) < 1e-9)] = 0  # a double root, at an edge
             size = np.abs(step).max(axis=1)
+            if gamma.dtype.kind == "f":  # rounding must not turn a steep descent into an overshoot
+                step = np.where(gamma[active, None] > 0, np.maximum(step, -0.999), step)
             delta = _reflect(delta + step * unit)
             if gamma.dtype.kind == "c":  # on the axis, an imaginary part within the error is none
                 error = (10 * size**2 + 1e-14)[:, None] * unit
