@@ -10,6 +10,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
 
 __all__ = ["PALETTE", "colour", "figure", "plot_simulation", "show", "table", "use_style"]
@@ -28,9 +29,9 @@ _COLOURS = {
 _OTHER_COLOURS = ("#000000", "#7F7F7F", "#44AA99", "#AA4499")
 _PIXELS_PER_INCH = 100  # on screen; the stored image is finer
 
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "axes.formatter.min_exponent": 3,
-    "axes.prop_cycle": mpl.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
@@ -45,7 +46,7 @@ _STYLE = {
 
 def use_style() -> None:
     """Set Matplotlib's defaults to the book's, for the rest of the process."""
-    mpl.rcParams.update(_STYLE)  # type: ignore[arg-type]
+    mpl.rcParams.update(_STYLE)
 
 
 def colour(activation: str) -> str:

@@ -17,9 +17,8 @@ METADATA = {
 }
 
 
-def run(path: Path) -> None:
-    """Execute one notebook; it is rewritten only if every cell succeeds."""
-    notebook = nbformat.read(path, as_version=4)
+def execute(notebook: nbformat.NotebookNode, folder: Path, *, allow_errors: bool = False) -> None:
+    """Fill in a notebook's outputs, from a fresh kernel that works in ``folder``."""
     NotebookClient(
         notebook,
         kernel_name="python3",
@@ -27,8 +26,15 @@ def run(path: Path) -> None:
         record_timing=False,
         store_widget_state=False,
         coalesce_streams=True,
-        resources={"metadata": {"path": path.parent}},
+        resources={"metadata": {"path": folder}},
+        allow_errors=allow_errors,
     ).execute()
+
+
+def run(path: Path) -> None:
+    """Execute one notebook; it is rewritten only if every cell succeeds."""
+    notebook = nbformat.read(path, as_version=4)
+    execute(notebook, path.parent)
     # Versions and widget identifiers change from run to run, so none is stored.
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:

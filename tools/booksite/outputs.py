@@ -8,6 +8,7 @@ import nbformat
 from sphinx.application import Sphinx
 
 CHECK_MIME = "application/x.rmt-check"
+GLUE_MIME = "application/papermill.record/text/plain"
 
 
 def render_notebook(app: Sphinx, docname: str, source: list[str]) -> None:
@@ -23,6 +24,9 @@ def render_notebook(app: Sphinx, docname: str, source: list[str]) -> None:
             elif "image/png" in data:
                 output.data = {"text/html": _figure(data, output.metadata)}
                 output.metadata = {}
+            elif GLUE_MIME in data:
+                # MyST-NB would read "1.50" as a number and print 1.5; a word joiner stops it.
+                data[GLUE_MIME] += "\N{WORD JOINER}"
             elif output.get("metadata", {}).get("rmt_caption"):
                 data["text/markdown"] = f"````{{div}} rmt-caption\n{data['text/markdown']}\n````"
     source[0] = nbformat.writes(notebook)

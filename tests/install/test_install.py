@@ -1,0 +1,67 @@
+"""The committed package, installed afresh and used outside the checkout with no network."""
+
+import re
+import shutil
+import subprocess
+import venv
+
+import pytest
+
+from tools.chapters import ROOT
+
+# Run before each example: any attempt to open a connection fails it.
+OFFLINE = """
+import sys
+def refuse(event, args):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        raise RuntimeError("the example tried to use the network")
+sys.addaudithook(refuse)
+"""
+GAN = """
+from rmt_utils import gan
+import doctest, sys
+modules = [m for name, m in list(sys.modules.items()) if name.startswith("rmt_utils.gan")]
+results = [doctest.testmod(module) for module in modules]
+assert sum(r.attempted for r in results) > 0 and not any(r.failed for r in results)
+"""
+
+
+@pytest.fixture
+def python(tmp_path):
+    venv.create(tmp_path / "env", with_pip=True)
+
+    def call(*arguments, check=True):
+        command = [tmp_path / "env/bin/python", *arguments]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert not check or result.returncode == 0, result.stdout + result.stderr
+        return result
+
+    yield call
+    shutil.rmtree(tmp_path / "env")  # gigabytes, with torch
+
+
+def pip(python, *arguments):
+    python("-m", "pip", *arguments, "--constraint", ROOT / "constraints.txt")
+
+
+def readme_example():
+    return re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[0]
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_install(python, tmp_path, source):
+    address = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        pip(python, "wheel", "--no-deps", address)
+        address = next(tmp_path.glob("*.whl")).as_uri()
+
+    pip(python, "install", f"rmt-utils @ {address}")
+    python("-c", OFFLINE + readme_example())
+    assert "[gan]" in python("-c", "import rmt_utils.gan", check=False).stderr
+    assert list(tmp_path.glob("env/lib/*/site-packages/rmt_utils/py.typed"))
+
+    pip(python, "install", f"rmt-utils[gan,notebooks] @ {address}", "nbclient")
+    python("-c", OFFLINE + GAN)
+    chapter = "start/home" if source == "git" else "universality/gan-images"
+    shutil.copy(ROOT / f"book/{chapter}.ipynb", tmp_path / "chapter.ipynb")
+    python("-m", "jupyter", "execute", "chapter.ipynb")

@@ -1,0 +1,70 @@
+"""A browser, and the built site served from a sub-path on loopback."""
+
+import os
+import shutil
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tools.chapters import ROOT
+
+PREFIX = "/some/sub-path/"
+
+
+class SubPathHandler(SimpleHTTPRequestHandler):
+    def __init__(self, *args):
+        super().__init__(*args, directory=ROOT / "_build/html")
+
+    def translate_path(self, path):
+        inside = path.startswith(PREFIX)
+        return super().translate_path(path.removeprefix(PREFIX[:-1]) if inside else "/absent")
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture(scope="session")
+def site():
+    with ThreadingHTTPServer(("127.0.0.1", 0), SubPathHandler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}{PREFIX}"
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.fail("Chromium is not on the PATH; install it, or set CHROMIUM to its location.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open an address; the page's ``problems`` collects whatever goes wrong on it."""
+    contexts = []
+
+    def open_page(url, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(90_000)
+        problems = page.problems = []
+
+        def refuse(route):
+            problems.append(f"external request: {route.request.url}")
+            route.abort()
+
+        page.route(lambda address: not address.startswith("http://127.0.0.1:"), refuse)
+        page.on("pageerror", lambda error: problems.append(f"script error: {error}"))
+        page.on("console", lambda m: m.type == "error" and problems.append(f"console: {m.text}"))
+        page.on("response", lambda r: r.status >= 400 and problems.append(f"{r.status}: {r.url}"))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()

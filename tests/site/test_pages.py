@@ -1,0 +1,142 @@
+"""Every page of the built site, as a reader's browser shows it."""
+
+import io
+import re
+from functools import cache
+from urllib.parse import unquote, urldefrag
+from urllib.request import ProxyHandler, build_opener
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tools.chapters import ROOT, notebooks, pages
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
+EXPLORER_PAGE = "book/foundations/resolvents.html"
+
+UNFOLD = """async () => {
+  await window.MathJax?.startup?.promise;
+  for (const e of document.querySelectorAll("article details")) e.open = true;
+  for (const e of document.querySelectorAll(".toggle-hidden")) e.classList.remove("toggle-hidden");
+}"""
+PROSE = """() => {
+  const copy = document.querySelector("article").cloneNode(true);
+  for (const e of copy.querySelectorAll("pre, code, mjx-container, script")) e.remove();
+  return copy.textContent;
+}"""
+# Whatever passes the right edge without a scrolling box of its own is lost to the reader.
+OVERFLOWING = """() => [...document.querySelectorAll("article *")].filter((e) => {
+  if (e.getBoundingClientRect().right <= innerWidth + 1 || e.closest("mjx-assistive-mml")) {
+    return false;
+  }
+  for (let box = e.parentElement; !box.matches("article"); box = box.parentElement) {
+    if (["auto", "scroll"].includes(getComputedStyle(box).overflowX)) return false;
+  }
+  return true;
+}).slice(0, 3).map((e) => e.tagName + " " + e.textContent.slice(0, 60))"""
+
+
+@cache
+def download(url):
+    return build_opener(ProxyHandler({})).open(url).read()
+
+
+def values(page, selector, expression):
+    return page.eval_on_selector_all(selector, f"(all) => all.map((e) => {expression})")
+
+
+def pixels(locator):
+    return np.asarray(Image.open(io.BytesIO(locator.screenshot())).convert("L"))
+
+
+def assert_mathematics_is_typeset(page):
+    assert values(page, "mjx-merror, mjx-assistive-mml [mathcolor=red]", "e.textContent") == []
+    assert values(page, "article .math:not(:has(mjx-container))", "e.textContent") == []
+    raw = r".{0,30}(?:\\[a-zA-Z(\[]+|\$|\{[a-z:]+\}`|```).{0,30}"
+    assert re.findall(raw, page.evaluate(PROSE)) == []
+
+
+def assert_links_and_images_work(page, site):
+    for link in set(values(page, "a[href]", "e.href")):
+        if link.startswith("http://127.0.0.1"):
+            assert link.startswith(site), f"{link} leaves the site's sub-path"
+            url, anchor = urldefrag(link)
+            content = download(url)
+            assert not anchor or f'id="{unquote(anchor)}"'.encode() in content, link
+    assert all(values(page, "img", "e.naturalWidth > 0"))
+    assert all(len(alt) > 20 for alt in values(page, "article img", "e.alt"))
+
+
+def assert_sliders_work(page):
+    for explorer in page.locator(".rmt-explorer").all():
+        picture = explorer.locator("img")
+        for slider in explorer.locator("input").all():
+            start = slider.input_value()
+            slider.press("Home")
+            low = pixels(picture)
+            slider.press("End")
+            high = pixels(picture)
+            assert low.shape == high.shape
+            assert not np.array_equal(low, high)
+            slider.fill(start)
+
+
+@pytest.mark.parametrize("name", pages())
+def test_page(site, visit, name):
+    page = visit(f"{site}{name}.html", color_scheme="dark", **PHONE)
+    page.evaluate(UNFOLD)
+    assert_mathematics_is_typeset(page)
+    assert_links_and_images_work(page, site)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.evaluate(OVERFLOWING) == []
+    assert_sliders_work(page)
+    assert page.problems == []
+
+
+def test_figures_keep_dark_ink_on_white_in_dark_mode(site, visit):
+    page = visit(site + EXPLORER_PAGE, color_scheme="dark")
+    assert np.median(pixels(page.locator("article h1"))) < 60
+    for picture in page.locator("img.rmt-figure:visible").all():
+        shades = pixels(picture)
+        assert np.median(shades) > 240
+        assert shades.min() < 60
+
+
+@pytest.mark.parametrize("device", ["mouse", "touch"])
+def test_a_slider_follows_the_pointer(site, visit, device):
+    page = visit(site + EXPLORER_PAGE, **(PHONE if device == "touch" else {}))
+    page.evaluate(UNFOLD)
+    explorer = page.locator(".rmt-explorer").first
+    slider, before = explorer.locator("input"), pixels(explorer.locator("img"))
+    (slider.tap if device == "touch" else slider.click)(position={"x": 3, "y": 20})
+    expect(explorer.locator("output")).to_have_text("0.05")
+    assert not np.array_equal(pixels(explorer.locator("img")), before)
+
+
+@pytest.mark.parametrize("medium", ["no scripts", "print"])
+def test_a_frame_stands_alone(site, visit, medium):
+    page = visit(site + EXPLORER_PAGE, java_script_enabled=medium == "print")
+    page.emulate_media(media="print" if medium == "print" else "screen")
+    explorer = page.locator(".rmt-explorer").first
+    expect(explorer.locator("img")).to_be_visible()
+    expect(explorer.locator("output")).to_have_text("0.5")
+    expect(explorer.locator("input")).to_be_hidden()
+
+
+def test_search_finds_double_descent(site, visit):
+    page = visit(f"{site}search.html?q=double+descent")
+    page.locator("#search-results a[href*='double-descent.html']").first.wait_for()
+    assert page.problems == []
+
+
+def test_the_front_door_leads_home(site, visit):
+    visit(site).wait_for_url(f"{site}{pages()[0]}.html")
+
+
+@pytest.mark.parametrize("path", notebooks(), ids=lambda path: path.stem)
+def test_the_download_is_the_notebook_itself(site, path):
+    name = path.relative_to(ROOT).as_posix()
+    assert f"_sources/{name}".encode() in download(site + name.replace(".ipynb", ".html"))
+    assert download(f"{site}_sources/{name}") == path.read_bytes()
