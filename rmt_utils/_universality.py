@@ -57,8 +57,8 @@ def universality_diagnostic(
         The root of ``spread**2 - gaussian_spread**2``, or 0 if that is negative. It tends
         to 0 with the dimension for concentrated data, and to the relative standard deviation
         of :math:`s^2` for Gaussians multiplied by a random :math:`s`. As a rule of thumb,
-        below 0.3 spectra and squared errors are close to the Gaussian ones, and above 0.6
-        they may be far. It does not vouch for small error rates.
+        below 0.3 the eigenvalues above `ridge` follow the Gaussian prediction, and over 0.6
+        they may be far from it. It does not vouch for small error rates.
 
     Examples
     --------
@@ -100,7 +100,7 @@ def universality_diagnostic(
         squared_mean, *pooled = counts @ [_pair_moments(f) for f in np.split(factor, starts)]
         variances[:, *at] = np.divide(pooled, squared_mean)
     excess = np.maximum(variances[0] - variances[1], 0)
-    return Diagnostic(*np.sqrt(variances), np.sqrt(excess))
+    return Diagnostic(np.sqrt(variances[0]), np.sqrt(variances[1]), np.sqrt(excess))
 
 
 def _pair_moments(factor: Array) -> tuple[float, float, float]:

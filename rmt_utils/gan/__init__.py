@@ -1,0 +1,22 @@
+"""A GAN that writes MNIST digits, and a CNN that describes them by 784 features.
+
+The functions take and return NumPy arrays, with pixels from 0 to 255 as in
+`rmt_utils.datasets.load_mnist`, and compute in float64. ``python -m rmt_utils.gan``
+retrains both networks.
+"""
+
+from importlib.util import find_spec as _find_spec
+
+for _name in ("torch", "torchvision", "safetensors"):
+    if _find_spec(_name) is None:
+        raise ModuleNotFoundError(
+            f"rmt_utils.gan needs {_name}. Install the extra: "
+            'pip install ".[gan]" in a checkout of the project.',
+            name=_name,
+        )
+
+from ._inference import classify, features, generate  # noqa: E402
+from ._networks import LATENT_SIZE  # noqa: E402
+from ._weights import load_classifier, load_generator  # noqa: E402
+
+__all__ = ["LATENT_SIZE", "classify", "features", "generate", "load_classifier", "load_generator"]

@@ -1,0 +1,89 @@
+"""The three networks. Their images are rows of 784 pixels between 0 and 1."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.parametrizations import spectral_norm
+
+from ._lipschitz import norm_bound
+
+LATENT_SIZE = 64
+_SLOPE = 0.2
+
+
+class Generator(nn.Module):
+    """Maps latent vectors (n, 64) and digits (n,) to images (n, 784) in [0, 1].
+
+    The digit enters only through biases, so one Lipschitz bound serves all ten.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(LATENT_SIZE, 192, bias=False)
+        self.coarse = nn.Linear(192, 32 * 7 * 7, bias=False)
+        self.medium = nn.ConvTranspose2d(32, 16, 4, stride=2, padding=1)
+        self.fine = nn.ConvTranspose2d(16, 1, 4, stride=2, padding=1, bias=False)
+        self.hidden_bias = nn.Embedding(10, 192)
+        self.coarse_bias = nn.Embedding(10, 32 * 7 * 7)
+        self.pixel_bias = nn.Parameter(torch.zeros(784))
+
+    def forward(self, latents: Tensor, digits: Tensor) -> Tensor:
+        h = functional.leaky_relu(self.hidden(latents) + self.hidden_bias(digits), _SLOPE)
+        h = functional.leaky_relu(self.coarse(h) + self.coarse_bias(digits), _SLOPE)
+        h = h.view(-1, 32, 7, 7).contiguous(memory_format=torch.channels_last)
+        h = functional.leaky_relu(self.medium(h), _SLOPE)
+        return torch.sigmoid(self.fine(h).flatten(1) + self.pixel_bias)
+
+    def layers(self) -> list[tuple[nn.Linear | nn.ConvTranspose2d, int]]:
+        """Return each linear map, with the side of the grid that it reads."""
+        return [(self.hidden, 1), (self.coarse, 1), (self.medium, 7), (self.fine, 14)]
+
+    def lipschitz_bound(self) -> float:
+        """Return the product of the layers' norms and the sigmoid's largest slope, 1/4."""
+        return math.prod(norm_bound(*layer) for layer in self.layers()) / 4
+
+
+class Classifier(nn.Module):
+    """Maps images (n, 784) in [0, 1] to ten scores, through 784 features."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(1, 16, 5, stride=2, padding=2)
+        self.second = nn.Conv2d(16, 16, 5, stride=2, padding=2)
+        self.scores = nn.Linear(16 * 7 * 7, 10)
+
+    def features(self, images: Tensor) -> Tensor:
+        """Return the penultimate layer, of shape (n, 784)."""
+        h = functional.relu(self.first(images.view(-1, 1, 28, 28)))
+        return functional.relu(self.second(h)).flatten(1)
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.scores(self.features(images))
+
+    def lipschitz_bound(self) -> float:
+        """Return a bound on the Lipschitz constant of `features`."""
+        return norm_bound(self.first, 14) * norm_bound(self.second, 7)
+
+
+class Discriminator(nn.Module):
+    """Scores images (n, 784) as examples of digits (n,): a shared score plus the digit's own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            spectral_norm(nn.Conv2d(1, 16, 4, stride=2, padding=1)),
+            nn.LeakyReLU(_SLOPE),
+            spectral_norm(nn.Conv2d(16, 32, 4, stride=2, padding=1)),
+            nn.LeakyReLU(_SLOPE),
+            nn.Flatten(),
+            spectral_norm(nn.Linear(32 * 7 * 7, 128)),
+            nn.LeakyReLU(_SLOPE),
+        )
+        self.realism = spectral_norm(nn.Linear(128, 1))
+        self.digit = spectral_norm(nn.Linear(128, 10))
+
+    def forward(self, images: Tensor, digits: Tensor) -> Tensor:
+        h = self.body((4 * images - 1).view(-1, 28, 28, 1).permute(0, 3, 1, 2))
+        return self.realism(h) + self.digit(h).gather(1, digits[:, None])
