@@ -18,8 +18,8 @@ def isotropic_flow_errors(
 
     The noise is :math:`z \sim \mathcal N(0, I_p)`, the targets are ±1, and the
     weights follow the gradient flow of :math:`\|y - X^\top\beta\|^2 / 2n`. With
-    :math:`s = \|\mu\|^2`, :math:`c = p/n`, :math:`f = e^{-tx}` and
-    :math:`\kappa = (s + c)/s`, the errors tend to
+    :math:`\ell = \|\mu\|^2`, :math:`c = p/n`, :math:`f = e^{-tx}` and
+    :math:`\kappa = (\ell + c)/\ell`, the errors tend to
 
     .. math::
 
@@ -29,7 +29,7 @@ def isotropic_flow_errors(
     .. math::
 
         E = \int \frac{1-f}{x}\,d\eta, \qquad
-        V = \kappa\int \frac{(1-f)^2}{x^2}\,d\eta + \sigma^2\int f^2\,d\nu,
+        V = \kappa\int \frac{(1-f)^2}{x^2}\,d\eta + \sigma_0^2\int f^2\,d\nu,
 
     where :math:`V_*` is :math:`V` with a factor :math:`x` in both integrands,
     :math:`\nu` is the Marchenko–Pastur law, and :math:`\eta` is the spectral
@@ -44,7 +44,7 @@ def isotropic_flow_errors(
     times : array_like
         The step size times the number of steps; ``inf`` gives the limit.
     init_variance : array_like
-        :math:`\sigma^2`, for a start :math:`\beta_0 \sim \mathcal N(0, \sigma^2 I_p/p)`.
+        :math:`\sigma_0^2`, for a start :math:`\beta_0 \sim \mathcal N(0, \sigma_0^2 I_p/p)`.
 
     Returns
     -------

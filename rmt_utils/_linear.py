@@ -111,9 +111,9 @@ class LinearTheory:
         times : array_like
             The step size times the number of steps; ``inf`` gives the limit.
         init_variance : array_like
-            :math:`\sigma^2`, for a start whose entries are independent, centred
-            and of variance :math:`\sigma^2/p`. The start's overlap with the class
-            means, of variance :math:`\sigma^2\|m_a\|^2/p`, is neglected.
+            :math:`\sigma_0^2`, for a start whose entries are independent, centred
+            and of variance :math:`\sigma_0^2/p`. The start's overlap with the class
+            means, of variance :math:`\sigma_0^2\|m_a\|^2/p`, is neglected.
         metric : {"misclassification", "squared"}
             As in `errors`.
 
