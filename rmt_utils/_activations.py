@@ -12,7 +12,7 @@ from scipy import special
 from . import _closed_coefficients as coefficients
 from . import _closed_forms as closed
 from ._closed_coefficients import Triple
-from ._inputs import as_floats, as_scalar, require_choice
+from ._inputs import as_array, as_floats, as_scalar, require_choice
 from ._types import Array
 
 ActivationLike: TypeAlias = str | Callable[[Array], Array]
@@ -49,7 +49,7 @@ class LeakyReLU:
 
     def __call__(self, t: ArrayLike) -> Array:
         """Apply the activation to each entry of `t`."""
-        t = np.asarray(t, dtype=float)
+        t = as_array(t, "t").astype(float, copy=False)
         return np.where(t > 0, t, self.slope * t)
 
 
@@ -77,7 +77,7 @@ class Quadratic:
 
     def __call__(self, t: ArrayLike) -> Array:
         """Apply the activation to each entry of `t`."""
-        t = np.asarray(t, dtype=float)
+        t = as_array(t, "t").astype(float, copy=False)
         return (self.c2 * t + self.c1) * t + self.c0
 
 

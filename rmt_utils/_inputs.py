@@ -11,7 +11,8 @@ from sklearn.utils.validation import check_array, validate_data
 from ._types import Array
 
 
-def _as_array(value: Any, name: str) -> Array:
+def as_array(value: Any, name: str) -> Array:
+    """Return a NumPy array of any dtype, whose entries are not yet checked."""
     if sparse.issparse(value):
         raise ValueError(f"{name} is sparse; pass {name}.toarray().")
     if np.ma.is_masked(value):
@@ -30,7 +31,7 @@ def _as_array(value: Any, name: str) -> Array:
 
 def as_floats(value: Any, name: str, *, allow_inf: bool = False) -> Array:
     """Return non-empty, finite float64 data. It may be the caller's array: never write to it."""
-    array = _as_array(value, name)
+    array = as_array(value, name)
     if array.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: pass real numbers as {name}.")
     if array.dtype.kind in "SUMm":
@@ -69,7 +70,7 @@ def as_samples(value: Any, name: str, *, features: int | None = None) -> Array:
 
 def estimator_samples(value: Any, *, fitted: BaseEstimator | None = None) -> Array:
     """Return an estimator's ``X``, refused where need be in the words scikit-learn requires."""
-    array = _as_array(value, "X")
+    array = as_array(value, "X")
     if array.dtype.kind not in "SUMm":
         array = check_array(array, dtype=np.float64, ensure_all_finite=False, input_name="X")
     x = as_samples(array, "X")
@@ -104,7 +105,7 @@ def as_labels(
     value: Any, name: str, x: Array | None, x_name: str = "x", *, min_count: int = 1
 ) -> tuple[Array, Array]:
     """Return the sorted classes, and the index among them of each row of ``x``, if given."""
-    labels = _as_array(value, name)
+    labels = as_array(value, name)
     if labels.ndim not in (1, 2) or labels.size != len(labels):
         raise ValueError(f"{name} has shape {labels.shape}; give one label a sample, shape (n,).")
     labels = labels.ravel()
@@ -130,7 +131,7 @@ def as_labels(
 
 def holds_text(value: Any, name: str) -> bool:
     """Return whether there are strings among the entries, which can then only be labels."""
-    array = _as_array(value, name)
+    array = as_array(value, name)
     if array.dtype.kind == "O":
         return any(isinstance(entry, str | bytes) for entry in array.flat)
     return array.dtype.kind in "SUT"

@@ -50,7 +50,7 @@ class KernelSpectrum:
     ) -> Self:
         """Rotate the targets and the test kernel ``cross``, which is overwritten."""
         rank = len(values)
-        for rows in blocks(*cross.shape, floats=2**23):
+        for rows in blocks(len(cross), len(y), floats=2**23):
             cross[rows, :rank] = cross[rows] @ vectors
         targets = vectors.T @ y
         unfitted = float(np.sum((y - vectors @ targets) ** 2)) if rank < len(y) else 0.0

@@ -30,7 +30,7 @@ def require_memory(floats: Callable[[int], float], size: int, task: str, name: s
     need = 8 * floats(size)
     if need <= _UNCHECKED_BYTES or need <= (free := available_bytes()):
         return
-    largest = bisect.bisect_right(range(1, size), free, key=lambda trial: 8 * floats(trial))
+    largest = bisect.bisect_right(range(1, size), free / 8, key=floats)
     raise MemoryError(
         f"{task} with {name} = {size:,} needs {need / 2**30:.1f} GiB, but {free / 2**30:.1f} GiB "
         f"are available. The largest {name} that fits is {largest:,}."

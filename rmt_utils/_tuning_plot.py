@@ -37,8 +37,10 @@ def plot_tuning(result: "Tuning", axes: tuple[Axes, Axes] | None) -> Figure:
         right.set_xscale("symlog", linthresh=positive[0])
     # A ridge far too small can raise the error a millionfold, and would flatten the rest.
     ceiling = 1.5 * result.errors.min(axis=2).max()
-    if best.error < ceiling < at_best.max():
-        for ax in axes:
+    for ax in axes:
+        if 10 * best.error < ceiling < 1e4 * best.error:
+            ax.set(yscale="log", ylim=(0.8 * best.error, ceiling))
+        elif best.error < ceiling < at_best.max():
             ax.set_ylim(max(best.error - 0.05 * (ceiling - best.error), 0), ceiling)
     left.legend(ncols=2)
     return cast(Figure, left.figure)
