@@ -1,0 +1,1 @@
+"""The speed of the library beside what it replaces: ``python -m benchmarks``."""

@@ -1,0 +1,58 @@
+"""Run the benchmarks. A full run rewrites the book's page; a partial one only prints."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from . import mixtures, networks, page
+from .measure import Row
+
+_PAGE = Path(__file__).parents[1] / "book" / "appendix" / "benchmarks.md"
+_FULL_SIZE = 10_000
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Return 1 if a result is inaccurate. A missed speed is reported, and is no failure."""
+    groups: dict[str, Callable[[], list[Row]]] = {
+        "grid": networks.grid,
+        "tune": networks.tune,
+        "density": mixtures.density,
+        "dense": mixtures.dense,
+        "flow": mixtures.flow,
+        "large": lambda: networks.large(options.size),
+    }
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("--rows", nargs="+", choices=groups, help="run only these")
+    parser.add_argument("--size", type=int, default=_FULL_SIZE, help="n of the large problem")
+    parser.add_argument("--output", type=Path, help="write the page here, even for a partial run")
+    options = parser.parse_args(arguments)
+    chosen = options.rows or list(groups)
+    if not 100 <= options.size <= 30_000:
+        parser.error("--size must be from 100 to 30000, half of MNIST's training set")
+    if "density" in chosen and find_spec("freealg") is None:
+        parser.error('the density row needs freealg: pip install ".[bench]"')
+    if options.output and not options.output.parent.is_dir():
+        parser.error(f"the folder of {options.output} does not exist")
+
+    rows: list[Row] = []
+    with threadpool_limits(1):
+        for name in chosen:
+            print(f"{name} ...", flush=True)
+            rows += (new := groups[name]())
+            print(page.speeds(new), page.accuracies(new), sep="\n", flush=True)
+    partial = options.rows or options.size != _FULL_SIZE
+    if output := options.output or (None if partial else _PAGE):
+        command = "make bench"
+        if partial:
+            command = f"python -m benchmarks --rows {' '.join(chosen)} --size {options.size}"
+        output.write_text(page.render(rows, command), encoding="utf-8")
+        print(f"Wrote {output}")
+    return int(not all(row.condition.holds for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
