@@ -40,7 +40,7 @@ class FixedPoint(NamedTuple):
     @property
     def solved(self) -> Array:
         """Return where δ was found."""
-        return np.isfinite(self.delta).all(axis=1)
+        return np.asarray(np.isfinite(self.delta).all(axis=1))
 
     @property
     def exponent(self) -> Array:

@@ -79,7 +79,7 @@ class Secular:
             x, point, matrix, growth = self._root(j, start, stop, guess)
             values, vectors = np.linalg.eigh(matrix)
             distance = np.abs(values) / np.einsum("aj,ab,bj->j", vectors, growth, vectors)
-            repeats = 1 + np.count_nonzero(distance[j + 1 : last] < _SAME)
+            repeats = 1 + int(np.sum(distance[j + 1 : last] < _SAME))
             null = vectors[:, j : j + repeats]
             residue = null @ np.linalg.solve(null.T @ growth @ null, null.T)
             roots += [Root(x, point, column) for column in _factor(residue, repeats)]
@@ -121,7 +121,7 @@ class Secular:
 def _negatives(matrix: Array) -> int:
     """Count negative eigenvalues; one at rounding level is a spike still on the edge."""
     values = np.linalg.eigvalsh(matrix)
-    return np.count_nonzero(values < -max(1e-9, 1e-14 * np.abs(values).max()))
+    return int(np.sum(values < -max(1e-9, 1e-14 * np.abs(values).max())))
 
 
 def _factor(residue: Array, rank: int) -> list[Array]:

@@ -271,3 +271,19 @@ def test_a_huge_resolvent_is_refused_but_its_spectrum_is_not():
     assert_allclose(gram.right_edge(), 1001**2)
     with pytest.raises(MemoryError, match="largest n"):
         gram.resolvent(-1)
+
+
+def test_covariance_between_two_eigenvectors_against_simulation(rng):
+    p, counts = 100, np.array([150, 150])
+    covariances = np.array([np.eye(p), 2 * np.eye(p)])
+    covariances[:, 0, 1] = covariances[:, 1, 0] = 0.8, -1.2
+    mixture = Mixture(np.eye(2, p) * [[6], [3]], covariances, counts)
+    gram, runs = GramTheory(mixture), []
+    alignments = np.transpose([spike.alignment for spike in gram.spikes()])
+    for _, vectors in simulate(mixture, 40, rng):
+        u = vectors[:, :-3:-1]
+        u = u * np.sign(np.sum(indicators(counts).T @ u * alignments, axis=0))
+        runs.append([300 * np.cov(part.T) for part in np.split(u, 2)])
+    predicted = 300 * gram._secular.fluctuations(gram._outer_roots)
+    assert np.abs(predicted[:, 0, 1]).min() > 0.02
+    assert_within_errors(runs, predicted, np.abs(predicted) * 3 / p)
