@@ -46,7 +46,7 @@ def grid() -> list[Row]:
 
 
 def _floor(x: Array, x_test: Array, phi: Array) -> None:
-    """Do what no method can avoid. The kernel is given, as `eigh` is quicker on a singular one."""
+    """Do the bare linear algebra, on the kernel: `eigh` is quicker on singular x xᵀ."""
     np.matmul(x, x.T)
     vectors = linalg.eigh(phi.T, driver="evd", check_finite=False)[1]
     np.matmul(x_test @ x.T, vectors)

@@ -37,7 +37,8 @@ A speed counts only if the result that was timed meets its condition.
 - Our times start from arrays, or from a `Mixture` for the rows on MNIST covariances. They include
   the input checks and every factorisation.
 - The floor is `x @ x.T`, `x_test @ x.T`, LAPACK's divide-and-conquer eigensolver on a kernel matrix
-  that is already computed, and the product of the test matrix with the eigenvectors.
+  that is already computed, and the product of the test matrix with the eigenvectors. The theory
+  does all of that, so the time of `Ridge` over that of the floor bounds its speed-up.
 - Training includes drawing the weights, computing the features and predicting on the test set.
   `Ridge` has its default solver, and one penalty for each of 40 copies of the target.
 - One trained network strays from the mean error by a share of order $1/\\sqrt N$, so the conditions

@@ -55,3 +55,10 @@ class KernelSpectrum:
         targets = vectors.T @ y
         unfitted = float(np.sum((y - vectors @ targets) ** 2)) if rank < len(y) else 0.0
         return cls(len(y), values, targets, unfitted, cross[:, :rank], diagonal, y_test.copy())
+
+    def test_forms(self, weights: Array) -> Array:
+        """Return φᵀ U diag(w) Uᵀ φ at each test point, for each row w of the (m, r) ``weights``."""
+        forms = np.empty((len(weights), len(self.test_kernel)))
+        for rows in blocks(len(self.test_kernel), len(self.eigenvalues), floats=2**18):
+            forms[:, rows] = weights @ np.square(self.test_kernel[rows]).T
+        return forms

@@ -13,6 +13,7 @@ from ._kernel_spectrum import KernelSpectrum, diagonalise, require_room
 from ._kernels import kernel_diagonal, kernel_in_place, squared_norms
 from ._memory import blocks
 from ._random_feature_flow import flow_errors, has_converged
+from ._ridge_path import along_path
 from ._scores import argmax_error, sign_error
 from ._types import Array, Errors
 
@@ -21,9 +22,15 @@ class _Filters(NamedTuple):
     """The spectral filters of m settings (N, γ), for a kernel of rank r."""
 
     rows: slice  # which settings of the flattened grid
+    ridge: Array  # (m,): λ
     inverse: Array  # (m, r): 1/(e + λ), the eigenvalues of G
     shrink: Array  # (m, r): λ/(e + λ)
     room: Array  # (m,): N - tr(ΦGΦG), which is 0 at the interpolation threshold
+
+    @property
+    def explaining(self) -> Array:
+        """The eigenvalues of 2G - GΦG, of shape (m, r)."""
+        return self.inverse * (1 + self.shrink)
 
 
 class RandomFeatureTheory:
@@ -137,20 +144,23 @@ class RandomFeatureTheory:
         widths, ridges = _settings(width, ridge)
         data = self._spectrum
         power = np.sum(data.targets**2, axis=1)
-        test_power = np.einsum("ij,ij->j", data.test_kernel, data.test_kernel)[None]
-        n_test = len(data.test_targets)
-        train, test = np.empty(widths.shape), np.empty(widths.shape)
+        test_power = np.einsum("ij,ij->j", data.test_kernel, data.test_kernel)
+        train, variance, effective = np.empty((3, widths.size))
         for f in self._filters(widths, ridges):
             signal = f.inverse**2 @ (data.eigenvalues * power)
             # Where there is no room, λ = 0 and the noise term of the training error vanishes.
             noise = signal / np.where(f.room > 0, f.room, np.inf)
             squares = f.shrink**2
             residual = data.unfitted + squares @ power + noise * (squares @ data.eigenvalues)
-            train.flat[f.rows] = residual / data.n
-            bias = np.sum((self._means(f) - data.test_targets.T) ** 2, axis=(1, 2))
-            spread = _spread(f, data.test_diagonal.sum(keepdims=True), test_power)[:, 0]
-            test.flat[f.rows] = (bias + signal * np.where(signal > 0, spread, 0)) / n_test
-        return Errors(train[()], test[()])
+            train[f.rows], effective[f.rows] = residual / data.n, f.ridge
+            explained = f.explaining @ test_power[:, None]
+            spread = _spread(f, data.test_diagonal.sum(), explained)[:, 0]
+            variance[f.rows] = signal * np.where(signal > 0, spread, 0)
+        # The bias alone costs n × n_test a setting, but it depends on the setting only through λ.
+        test = (np.maximum(along_path(self._bias, effective), 0) + variance) / len(
+            data.test_targets
+        )
+        return Errors(train.reshape(widths.shape)[()], test.reshape(widths.shape)[()])
 
     def error_rate(self, width: ArrayLike, ridge: ArrayLike) -> Array:
         r"""Predict the share of test samples that are misclassified.
@@ -174,11 +184,10 @@ class RandomFeatureTheory:
         data = self._spectrum
         _require_class_targets(data.test_targets)
         labels = data.test_targets.argmax(axis=1)
-        test_power = data.test_kernel**2
         rates = np.empty(widths.shape)
         for f in self._filters(widths, ridges):
-            spreads = _spread(f, data.test_diagonal, test_power)
-            settings = zip(f.inverse, self._means(f), spreads, strict=True)
+            spreads = _spread(f, data.test_diagonal, data.test_forms(f.explaining))
+            settings = zip(f.inverse, self._means(f.inverse), spreads, strict=True)
             for index, (inverse, means, spread) in enumerate(settings, f.rows.start):
                 signal = (data.targets.T * (data.eigenvalues * inverse**2)) @ data.targets
                 if len(means) == 1:
@@ -242,19 +251,27 @@ class RandomFeatureTheory:
             inverse = 1 / np.add.outer(ridge, eigenvalues)
             shrink = ridge[:, None] * inverse
             room = widths.flat[rows] - len(eigenvalues) + np.einsum("ij,ij->i", shrink, 2 - shrink)
-            yield _Filters(rows, inverse, shrink, room)
+            yield _Filters(rows, ridge, inverse, shrink, room)
 
-    def _means(self, f: _Filters) -> Array:
+    def _bias(self, ridges: Array) -> Array:
+        """Return the squared bias, summed over the test points, at each effective ridge."""
+        data, bias = self._spectrum, np.empty(len(ridges))
+        for rows in blocks(len(ridges), data.n + data.test_targets.size, floats=2**20):
+            means = self._means(1 / np.add.outer(ridges[rows], data.eigenvalues))
+            bias[rows] = np.sum((means - data.test_targets.T) ** 2, axis=(1, 2))
+        return bias
+
+    def _means(self, inverse: Array) -> Array:
         """Return the mean outputs at the test points, of shape (m, d, n_test)."""
         data = self._spectrum
-        weights = f.inverse[:, None, :] * data.targets.T
+        weights = inverse[:, None, :] * data.targets.T
         m, d, rank = weights.shape
         return (weights.reshape(m * d, rank) @ data.test_kernel.T).reshape(m, d, -1)
 
 
-def _spread(f: _Filters, diagonal: Array, test_power: Array) -> Array:
+def _spread(f: _Filters, diagonal: Array, explained: Array) -> Array:
     """Return [Φ(x̂, x̂) - φᵀ(2G - GΦG)φ] / [N - tr(ΦGΦG)], a row for each setting."""
-    left = np.maximum(diagonal - (f.inverse * (1 + f.shrink)) @ test_power.T, 0)
+    left = np.maximum(diagonal - explained, 0)
     room = f.room[:, None]
     # At the threshold the variance diverges, unless the training features span the test point's.
     limit = np.where(left > 1e-9 * diagonal, np.inf, 0.0)
