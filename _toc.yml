@@ -39,6 +39,7 @@ parts:
       - file: book/appendix/claims
       - file: book/appendix/corrections
       - file: book/appendix/api
+      - file: book/appendix/limits
       - file: book/appendix/data
       - file: book/appendix/models
       - file: book/appendix/benchmarks

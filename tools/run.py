@@ -1,5 +1,6 @@
 """Execute notebooks and store their outputs: ``python -m tools.run [NOTEBOOK ...]``."""
 
+import base64
 import os
 import sys
 import time
@@ -9,8 +10,9 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-from .chapters import notebooks
+from .chapters import ROOT, notebooks
 
+HOME = ROOT / "book/start/home.ipynb"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -41,6 +43,15 @@ def run(path: Path) -> None:
         for output in cell.get("outputs", []):
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     nbformat.write(notebook, path)
+    if path.resolve() == HOME:  # the README shows this figure
+        HOME.with_name("prediction.png").write_bytes(first_figure(HOME))
+
+
+def first_figure(path: Path) -> bytes:
+    """Return the first stored PNG of a notebook."""
+    cells = nbformat.read(path, as_version=4).cells
+    outputs = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    return base64.b64decode(next(data["image/png"] for data in outputs if "image/png" in data))
 
 
 def main() -> int:
