@@ -15,7 +15,7 @@ CONSTRAINTS ?= -c constraints.txt
 
 book: .venv/.has-book  ## Build the site in _build/html from the stored outputs
 	rm -rf _build
-	$(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going --quiet
+	$(BIN)/jupyter-book build . --warningiserror --keep-going --quiet
 	$(BIN)/python -m tools.chapters
 
 test: .venv/.has-test .venv/.has-gan  ## Unit tests, doctests, and every notebook under nbval

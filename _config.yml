@@ -2,7 +2,7 @@ title: Random Matrix Theory for Machine Learning
 author: The rmt-utils developers
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [.venv, .git, build, "**.ipynb_checkpoints"]
+exclude_patterns: [".*", build, "**.ipynb_checkpoints"]
 
 # The site shows the stored outputs; `make test` proves that they are current.
 execute:
@@ -46,15 +46,6 @@ sphinx:
     napoleon_use_ivar: true
     napoleon_use_rtype: false
     default_role: code
-    mathjax3_config:
-      tex:
-        macros:
-          E: '\mathbb{E}'
-          R: '\mathbb{R}'
-          T: '{\mathsf{T}}'
-          tr: '\operatorname{tr}'
-          Var: '\operatorname{Var}'
-          diag: '\operatorname{diag}'
     html_theme_options:
       navbar_persistent: []
       home_page_in_toc: true

@@ -50,12 +50,6 @@ def load_bonn_eeg(sets: Iterable[str] = "BE") -> tuple[Array, Array]:
         If a set is not on disk and its download fails.
     ValueError
         If the copy in ``$RMT_DATA_DIR`` is damaged.
-
-    Examples
-    --------
-    >>> x, labels = load_bonn_eeg("BE")  # doctest: +SKIP
-    >>> x.shape  # doctest: +SKIP
-    (200, 4097)
     """
     names = [str(name).upper() for name in sets] if isinstance(sets, Iterable) else [str(sets)]
     for name in names:

@@ -6,10 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-Layer = nn.Linear | nn.Conv2d | nn.ConvTranspose2d
 
-
-def norm_bound(layer: Layer, side: int = 1) -> float:
+def norm_bound(layer: "nn.Linear | nn.Conv2d | nn.ConvTranspose2d", side: int = 1) -> float:
     """Bound the operator norm of a layer whose coarser grid has ``side`` pixels a side.
 
     The bound is exact for a dense layer. A convolution of stride s is one of stride 1
