@@ -46,6 +46,8 @@ sphinx:
     napoleon_use_ivar: true
     napoleon_use_rtype: false
     default_role: code
+    html_context:
+      default_mode: auto
     html_theme_options:
       navbar_persistent: []
       home_page_in_toc: true

@@ -1,5 +1,7 @@
 """Operator norms of layers, as maps between whole images."""
 
+from __future__ import annotations  # the site documents this package with torch mocked
+
 from typing import Any
 
 import torch
@@ -7,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
-def norm_bound(layer: "nn.Linear | nn.Conv2d | nn.ConvTranspose2d", side: int = 1) -> float:
+def norm_bound(layer: nn.Linear | nn.Conv2d | nn.ConvTranspose2d, side: int = 1) -> float:
     """Bound the operator norm of a layer whose coarser grid has ``side`` pixels a side.
 
     The bound is exact for a dense layer. A convolution of stride s is one of stride 1

@@ -1,5 +1,7 @@
 """The three networks. Their images are rows of 784 pixels between 0 and 1."""
 
+from __future__ import annotations  # the site documents this package with torch mocked
+
 import math
 
 import torch

@@ -1,5 +1,7 @@
 """Read and write the networks' weights, as safetensors."""
 
+from __future__ import annotations  # the site documents this package with torch mocked
+
 from pathlib import Path
 from typing import TypeVar
 
