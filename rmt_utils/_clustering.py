@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import linalg
 from sklearn.cluster import KMeans
 
 from ._inputs import as_counts, as_floats, as_scalar, require_symmetric
@@ -50,14 +49,13 @@ def spectral_clustering(
     matrix = as_floats(matrix, "matrix")
     n = len(np.atleast_1d(matrix))
     if matrix.shape == (n, n):
-        require_memory(lambda n: 2 * n * n, n, "spectral_clustering")
+        require_memory(lambda n: 4 * n * n, n, "spectral_clustering")
     require_symmetric(matrix, "matrix")
     n_clusters = _at_most(n, n_clusters, "n_clusters")
     n_vectors = n_clusters if n_vectors is None else _at_most(n, n_vectors, "n_vectors")
     restarts = as_scalar(as_counts(restarts, "restarts"), "restarts")
-    values, vectors = linalg.eigh(matrix, subset_by_index=(n - n_vectors, n - 1))
-    if len(values) < n_vectors:  # LAPACK's partial solver can lose members of a repeated eigenvalue
-        values, vectors = (part[..., -n_vectors:] for part in np.linalg.eigh(matrix))
+    # The full solver: on a repeated eigenvalue LAPACK's partial one loses vectors, or fails.
+    values, vectors = (part[..., -n_vectors:] for part in np.linalg.eigh(matrix))
     informative = np.abs(values) > 10 * n * np.finfo(float).eps * np.abs(matrix).max()
     if not informative.any():
         raise ValueError("matrix has no positive eigenvalue; pass similarities, such as a kernel.")
