@@ -181,4 +181,6 @@ def quote(**texts: str) -> None:
             raise ValueError(f"{key} is not a string; format it, as in f'{{value:.3f}}'.")
         # Written out here, so that running a chapter does not need Sphinx.
         metadata = {"scrapbook": {"name": key, "mime_prefix": _GLUE_PREFIX}}
-        display({f"{_GLUE_PREFIX}text/plain": text}, metadata=metadata, raw=True)
+        # JupyterLab cannot put the number in the prose, so it shows the plain form instead.
+        bundle = {f"{_GLUE_PREFIX}text/plain": text, "text/plain": f"{key}: {text}"}
+        display(bundle, metadata=metadata, raw=True)

@@ -57,7 +57,7 @@ def test_rounding_noise_does_not_reach_the_output(shown):
 
 def test_quote_takes_only_formatted_numbers(shown):
     checks.quote(gap="0.12")
-    assert shown == [{"application/papermill.record/text/plain": "0.12"}]
+    assert shown == [{"application/papermill.record/text/plain": "0.12", "text/plain": "gap: 0.12"}]
     with pytest.raises(ValueError, match="gap is not a string"):
         checks.quote(gap=0.12)
 
