@@ -78,8 +78,8 @@ class Secular:
             guess = start + self.strengths[j] if high is None else np.nan
             x, point, matrix, growth = self._root(j, start, stop, guess)
             values, vectors = np.linalg.eigh(matrix)
-            distance = np.abs(values) / np.einsum("aj,ab,bj->j", vectors, growth, vectors)
-            repeats = 1 + int(np.sum(distance[j + 1 : last] < _SAME))
+            slopes = np.einsum("aj,ab,bj->j", vectors, growth, vectors)  # may be 0, with no noise
+            repeats = 1 + int(np.sum((np.abs(values) < _SAME * slopes)[j + 1 : last]))
             null = vectors[:, j : j + repeats]
             residue = null @ np.linalg.solve(null.T @ growth @ null, null.T)
             roots += [Root(x, point, column) for column in _factor(residue, repeats)]

@@ -287,3 +287,10 @@ def test_covariance_between_two_eigenvectors_against_simulation(rng):
     predicted = 300 * gram._secular.fluctuations(gram._outer_roots)
     assert np.abs(predicted[:, 0, 1]).min() > 0.02
     assert_within_errors(runs, predicted, np.abs(predicted) * 3 / p)
+
+
+@pytest.mark.parametrize("means", [[[-1, 0], [1, 0]], [[1, 0], [1, 0]], [[0, 0], [0, 1]]])
+def test_noiseless_means_of_rank_one_give_one_spike(means):
+    x = np.repeat(means, 5, axis=0)
+    (spike,) = GramTheory(Mixture(means, np.zeros((2, 2)), [5, 5])).spikes()
+    assert spike.eigenvalue == pytest.approx(np.linalg.eigvalsh(x @ x.T / 2)[-1])
