@@ -55,11 +55,13 @@ def test_install(python, tmp_path, source):
         pip(python, "wheel", "--no-deps", address)
         address = next(tmp_path.glob("*.whl")).as_uri()
 
-    pip(python, "install", f"rmt-utils @ {address}")
+    pip(python, "install", address)
     python("-c", OFFLINE + readme_example())
     assert "[gan]" in python("-c", "import rmt_utils.gan", check=False).stderr
     assert list(tmp_path.glob("env/lib/*/site-packages/rmt_utils/py.typed"))
 
+    # A named requirement needs a host in its address.
+    address = address.replace("git+file://", "git+file://localhost")
     pip(python, "install", f"rmt-utils[gan,notebooks] @ {address}", "nbclient")
     python("-c", OFFLINE + GAN)
     chapter = "start/home" if source == "git" else "universality/gan-images"
