@@ -14,7 +14,7 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 from sphinx.util.docutils import ReferenceRole
 
-from .outputs import CHECK_MIME
+from rmt_utils.checks import _CHECK_MIME
 
 MARKER = "% The ledger is inserted here when the site is built."
 PAPERS = {"liao2019": "The first paper", "seddik2019": "The second paper"}
@@ -32,8 +32,8 @@ def stored_checks(root: Path) -> dict[str, Record]:
         page = path.relative_to(root).with_suffix("").as_posix()
         for cell in nbformat.read(path, as_version=4).cells:
             for output in cell.get("outputs", []):
-                if CHECK_MIME in output.get("data", {}):
-                    record = json.loads(output.data[CHECK_MIME])
+                if _CHECK_MIME in output.get("data", {}):
+                    record = json.loads(output.data[_CHECK_MIME])
                     if record["label"] in checks:
                         logger.warning("two checks have the label %s", record["label"])
                     checks[record["label"]] = record | {"page": page}

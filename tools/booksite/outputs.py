@@ -7,8 +7,9 @@ from typing import Any
 import nbformat
 from sphinx.application import Sphinx
 
-CHECK_MIME = "application/x.rmt-check"
-GLUE_MIME = "application/papermill.record/text/plain"
+from rmt_utils.checks import _CHECK_MIME, _GLUE_PREFIX
+
+GLUE_MIME = f"{_GLUE_PREFIX}text/plain"
 
 
 def render_notebook(app: Sphinx, docname: str, source: list[str]) -> None:
@@ -19,8 +20,8 @@ def render_notebook(app: Sphinx, docname: str, source: list[str]) -> None:
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             data = output.get("data", {})
-            if CHECK_MIME in data:
-                output.data = {"text/html": _check(json.loads(data[CHECK_MIME]))}
+            if _CHECK_MIME in data:
+                output.data = {"text/html": _check(json.loads(data[_CHECK_MIME]))}
             elif "image/png" in data:
                 output.data = {"text/html": _figure(data, output.metadata)}
                 output.metadata = {}
