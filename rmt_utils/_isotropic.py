@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
 
 from ._inputs import as_nonnegative, broadcast
 from ._memory import blocks
+from ._scores import sign_error
 from ._types import Array, Errors
 
 
@@ -127,11 +127,4 @@ def _errors(s: Array, c: Array, t: Array, start: Array) -> tuple[Array, Array]:
     train_mean = integral(rho * fitted)
     train_variance = integral(rho * (fitted - train_mean) ** 2) + unfitted * train_mean**2
     train_variance += start * integral(nu * x * left)
-    return _tail(train_mean, train_variance), _tail(mean, variance)
-
-
-def _tail(mean: Array, variance: Array) -> Array:
-    margin = np.divide(
-        mean, np.sqrt(variance), out=np.where(mean > 0, np.inf, 0.0), where=variance > 0
-    )
-    return ndtr(-margin[:, 0])
+    return sign_error(train_mean, train_variance)[:, 0], sign_error(mean, variance)[:, 0]
