@@ -42,7 +42,7 @@ sphinx:
     nb_merge_streams: true
     autodoc_typehints: none
     autodoc_member_order: bysource
-    autodoc_mock_imports: [torch, torchvision, safetensors]
+    autodoc_mock_imports: [ipywidgets, torch, torchvision, safetensors]
     napoleon_use_ivar: true
     napoleon_use_rtype: false
     default_role: code
