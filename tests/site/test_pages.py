@@ -73,13 +73,16 @@ def assert_sliders_work(page):
     for explorer in page.locator(".rmt-explorer").all():
         picture = explorer.locator("img")
         for slider in explorer.locator("input").all():
-            start = slider.input_value()
-            slider.press("Home")
-            low = pixels(picture)
-            slider.press("End")
-            high = pixels(picture)
-            assert low.shape == high.shape
-            assert not np.array_equal(low, high)
+            start, height = slider.input_value(), picture.bounding_box()["height"]
+            slider.press("End")  # so that both views are frames, wherever the slider began
+            views = []
+            for key in ("Home", "End"):
+                slider.press(key)
+                picture.evaluate("(e) => e.decode()")
+                assert picture.bounding_box()["height"] == pytest.approx(height, abs=0.1)
+                views.append(pixels(picture))
+            rows = min(map(len, views))  # a screenshot rounds its box outwards
+            assert not np.array_equal(views[0][:rows], views[1][:rows])
             slider.fill(start)
 
 

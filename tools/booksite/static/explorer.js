@@ -16,6 +16,8 @@ for (const explorer of document.querySelectorAll(".rmt-explorer")) {
     slider.addEventListener("input", () => {
       describe(slider);
       const index = sliders.reduce((sum, s) => sum * (Number(s.max) + 1) + s.valueAsNumber, 0);
+      // Frames have fewer pixels than the first picture; rounding must not move the page.
+      picture.style.aspectRatio ||= `${picture.naturalWidth} / ${picture.naturalHeight}`;
       picture.src = `data:image/webp;base64,${frames[index]}`;
     });
   }
