@@ -184,6 +184,12 @@ def require_choice(value: Any, name: str, choices: Collection[str]) -> None:
         raise ValueError(f"Unknown {name} {value!r}; use one of {', '.join(map(repr, choices))}.")
 
 
+def require_flag(value: Any, name: str) -> None:
+    """Raise unless ``value`` is True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} is {value!r}; pass True or False.")
+
+
 def require_symmetric(matrix: Array, name: str) -> None:
     """Raise unless ``matrix`` is square and symmetric to single precision."""
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._inputs import as_nonnegative, broadcast, require_choice
+from ._inputs import as_nonnegative, broadcast, require_choice, require_flag
 from ._linear_scores import ScoreModel, Scores
 from ._mixture import Mixture, require_mixture
 from ._scores import argmax_error, sign_error
@@ -83,8 +83,7 @@ class LinearTheory:
             diverges: at ridge 0, on the interpolation threshold.
         """
         ridges = as_nonnegative(ridge, "ridge")
-        if not isinstance(intercept, bool | np.bool_):
-            raise ValueError(f"intercept is {intercept!r}; pass True or False.")
+        require_flag(intercept, "intercept")
         require_choice(metric, "metric", _METRICS)
         distinct, inverse = np.unique(ridges.ravel(), return_inverse=True)
         errors = self._measure(self._model.ridge(distinct, intercept), metric)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._inputs import estimator_samples
+from ._inputs import estimator_samples, require_flag
 from ._types import Array
 
 
@@ -54,8 +54,7 @@ class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         UnitScaler
             This transformer.
         """
-        if not isinstance(self.per_feature, bool | np.bool_):
-            raise ValueError(f"per_feature is {self.per_feature!r}; pass True or False.")
+        require_flag(self.per_feature, "per_feature")
         x = estimator_samples(X)
         # Measured from one sample, a constant feature has a variance of exactly 0.
         offsets = x - x[0]
