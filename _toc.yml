@@ -4,51 +4,54 @@ parts:
   - caption: Start
     chapters:
       - file: book/start/notation
-  - caption: Foundations
+  - caption: Why does randomness average out?
     numbered: 1
     chapters:
       - file: book/foundations/resolvents
       - file: book/foundations/concentration
-  - caption: Random networks
+  - caption: How well does a random network learn?
     numbered: 1
     chapters:
       - file: book/random-networks/kernel
       - file: book/random-networks/theorem1
       - file: book/random-networks/double-descent
-      - file: book/random-networks/theorem2
-      - file: book/random-networks/table2-mnist
-      - file: book/random-networks/table2-eeg
-  - caption: Learning dynamics
+      - file: book/practice/leave-one-out
+  - caption: When should training stop?
     numbered: 1
     chapters:
       - file: book/dynamics/gradient-flow
       - file: book/dynamics/any-covariance
-  - caption: Universality
+  - caption: What does a spectrum reveal?
     numbered: 1
     chapters:
       - file: book/universality/gram-resolvent
       - file: book/universality/spikes
+  - caption: Which kernel suits which data?
+    numbered: 1
+    chapters:
+      - file: book/random-networks/theorem2
+      - file: book/random-networks/table2-mnist
+      - file: book/random-networks/table2-eeg
+      - file: book/applications/kernel-machines
+  - caption: When do real data act as Gaussians?
+    numbered: 1
+    chapters:
       - file: book/universality/gan-images
       - file: book/universality/limits
-  - caption: Real data
+  - caption: What are more samples worth?
     numbered: 1
     chapters:
       - file: book/samples/own-delta
       - file: book/samples/how-much-data
-  - caption: Applications
-    numbered: 1
-    chapters:
-      - file: book/applications/kernel-machines
       - file: book/applications/unlabelled
-  - caption: Deep networks
+  - caption: What do depth and learning add?
     numbered: 1
     chapters:
       - file: book/deep/depth
       - file: book/deep/feature-learning
-  - caption: Practice
+  - caption: What about my data?
     numbered: 1
     chapters:
-      - file: book/practice/leave-one-out
       - file: book/practice/your-data
   - caption: Appendix
     chapters:

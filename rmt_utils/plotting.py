@@ -23,6 +23,7 @@ __all__ = [
     "show",
     "show_source",
     "table",
+    "tex_number",
     "use_style",
 ]
 
@@ -152,6 +153,30 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     lines = [header, ["---"] * len(header), *rows]
     text = "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
     display({"text/markdown": text}, raw=True)
+
+
+def tex_number(value: float) -> str:
+    r"""Write a number for use between dollar signs, where "1e-06" would read as a subtraction.
+
+    Parameters
+    ----------
+    value : float
+        The number.
+
+    Returns
+    -------
+    str
+        TeX, with at most six digits.
+
+    Examples
+    --------
+    >>> print(*map(tex_number, [0.01, 1e-6, -2.5e-7]), sep=", ")
+    0.01, 10^{-6}, -2.5 \times 10^{-7}
+    """
+    digits, _, exponent = f"{value:g}".partition("e")
+    if not exponent:
+        return digits.replace("inf", r"\infty")
+    return ("" if digits == "1" else rf"{digits} \times ") + f"10^{{{int(exponent)}}}"
 
 
 def show_source(*functions: Callable[..., object]) -> None:

@@ -1,0 +1,152 @@
+"""The range of each parameter of a chapter, and the one message for a value outside it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+__all__ = ["Number", "OneOf", "OutOfRange", "Several", "Whole", "require"]
+
+
+class OutOfRange(ValueError):
+    """A parameter is outside its range. A notebook shows the message, with no traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+@dataclass(frozen=True)
+class Number:
+    """The finite numbers from `low` to `high`, both included.
+
+    Parameters
+    ----------
+    low, high : float
+        The two ends; by default there is no upper one.
+    """
+
+    low: float
+    high: float = math.inf
+
+    def __contains__(self, value: Any) -> bool:
+        is_number = isinstance(value, Real) and not isinstance(value, bool)
+        return is_number and self.low <= value <= self.high and value < math.inf
+
+    def __str__(self) -> str:
+        return f"a number {self._ends()}"
+
+    def _ends(self) -> str:
+        upper = "upward" if self.high == math.inf else f"to {self.high:.10g}"
+        return f"from {self.low:.10g} {upper}"
+
+
+@dataclass(frozen=True)
+class Whole(Number):
+    """The integers from `low` to `high`, both included.
+
+    Parameters
+    ----------
+    low, high : int
+        The two ends; by default there is no upper one.
+    step : int, default 1
+        Only its multiples are allowed.
+    """
+
+    step: int = 1
+
+    def __contains__(self, value: Any) -> bool:
+        return isinstance(value, Integral) and super().__contains__(value) and not value % self.step
+
+    def __str__(self) -> str:
+        kinds = {1: "a whole number", 2: "an even number"}
+        return f"{kinds.get(self.step, f'a multiple of {self.step}')} {self._ends()}"
+
+
+@dataclass(frozen=True)
+class OneOf:
+    """A short list of values.
+
+    Parameters
+    ----------
+    values : sequence
+        Those that are allowed.
+    """
+
+    values: Sequence[Any]
+
+    def __contains__(self, value: Any) -> bool:
+        return any(type(value) is type(known) and value == known for known in self.values)
+
+    def __str__(self) -> str:
+        return f"one of {', '.join(map(repr, self.values))}"
+
+
+@dataclass(frozen=True)
+class Several:
+    """Tuples or lists of different values, each from one range.
+
+    Parameters
+    ----------
+    each : Number, Whole, OneOf or Several
+        The range of an entry.
+    fewest, most : int, default 1 and 12
+        How many entries there may be.
+    increasing : bool, default False
+        Whether they must be in increasing order.
+    """
+
+    each: "Range"
+    fewest: int = 1
+    most: int = 12
+    increasing: bool = False
+
+    def __contains__(self, values: Any) -> bool:
+        values = values.tolist() if isinstance(values, np.ndarray) else values
+        if not isinstance(values, tuple | list | range):
+            return False
+        return (
+            self.fewest <= len(values) <= self.most
+            and all(value in self.each and values.count(value) == 1 for value in values)
+            and (not self.increasing or all(a < b for a, b in pairwise(values)))
+        )
+
+    def __str__(self) -> str:
+        count = self.most if self.fewest == self.most else f"{self.fewest} to {self.most}"
+        order = "increasing" if self.increasing else "different"
+        return f"a list of {count} {order} values, each {self.each}"
+
+
+Range = Number | OneOf | Several
+
+
+def require(name: str, value: object, allowed: Range, because: str = "") -> None:
+    """Stop a notebook at once if a parameter is outside its range.
+
+    Parameters
+    ----------
+    name, value
+        The parameter.
+    allowed : Number, Whole, OneOf or Several
+        Its range, which may depend on the parameters already required.
+    because : str, optional
+        The reason for an end that would surprise, as a clause.
+
+    Raises
+    ------
+    OutOfRange
+        With a message that names the parameter and its range.
+
+    Examples
+    --------
+    >>> require("n", 125, Whole(20, 1024, step=2), "the classes are of equal size")
+    Traceback (most recent call last):
+    rmt_utils.ranges.OutOfRange: n is 125, but must be an even number from 20 to 1024, because \
+the classes are of equal size.
+    """
+    if value not in allowed:
+        reason = f", because {because}" if because else ""
+        raise OutOfRange(f"{name} is {value!r}, but must be {allowed}{reason}.")
