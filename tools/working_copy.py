@@ -7,6 +7,7 @@ built edition in that way; it needs no installed package, because ``make clean``
 
 import hashlib
 import json
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -20,34 +21,75 @@ def _digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
+def _digests(folder: Path) -> dict[str, str]:
+    files = (path for path in sorted(folder.iterdir()) if path.is_file())
+    return {path.name: _digest(path) for path in files if not path.name.startswith(".")}
+
+
+def _write(path: Path, content: bytes) -> None:
+    """Write all of a file or none of it."""
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_bytes(content)
+    draft.replace(path)
+
+
 def _recorded(folder: Path) -> dict[str, str]:
-    path = folder / RECORD
-    return json.loads(path.read_text("utf-8")) if path.exists() else {}
+    """Return a folder's record. If it is lost or damaged, every file there counts as edited."""
+    try:
+        digests = json.loads((folder / RECORD).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+    return digests if isinstance(digests, dict) else {}
 
 
 def _remove_untouched(folder: Path) -> None:
-    for name, digest in _recorded(folder).items():
-        if (folder / name).is_file() and _digest(folder / name) == digest:
+    recorded = _recorded(folder)
+    for name, digest in _digests(folder).items():
+        if recorded.get(name) == digest:
             (folder / name).unlink()
+
+
+def _page(name: str) -> str:
+    """Return a file's name without its number, which changes when chapters are added or moved."""
+    return re.sub(r"^(\d\d[a-z]?|A\d+)-", "", name)
+
+
+def _signpost(target: str) -> bytes:
+    text = f"This page is now [{target}]({target})."
+    cell = {"cell_type": "markdown", "metadata": {}, "source": text}
+    return json.dumps(
+        {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    ).encode()
 
 
 def record(built: Path) -> None:
     """Note what a newly built edition holds."""
-    digests = {path.name: _digest(path) for path in sorted(built.iterdir())}
-    (built / RECORD).write_text(json.dumps(digests, indent=1), "utf-8")
+    _write(built / RECORD, json.dumps(_digests(built), indent=1).encode())
 
 
-def update(built: Path, copy: Path) -> list[str]:
-    """Renew the untouched files of a copy; return the edited ones that the book has changed too."""
+def update(built: Path, copy: Path) -> dict[str, str]:
+    """Renew the untouched files of a copy.
+
+    Return the edited files that the book has changed too, each with the book's name for it.
+    """
     copy.mkdir(exist_ok=True)
-    handed_out, current = _recorded(copy), _recorded(built)
+    handed_out, current = _recorded(copy), _digests(built)
     _remove_untouched(copy)
-    for name, digest in current.items():
+    kept, today = _digests(copy), {_page(name): name for name in current}
+    files = {name: (built / name).read_bytes() for name in current}
+    # The links in an edited notebook still use the numbers of its own edition.
+    for name in (name for name in kept if name.endswith(".ipynb")):
+        for link in re.findall(rb"\]\(([\w-]+\.ipynb)", (copy / name).read_bytes()):
+            if target := today.get(_page(link.decode())):
+                files.setdefault(link.decode(), _signpost(target))
+    for name, content in files.items():
         if not (copy / name).exists():
-            shutil.copyfile(built / name, copy / name)
-            handed_out[name] = digest
-    (copy / RECORD).write_text(json.dumps(handed_out, indent=1), "utf-8")
-    return [name for name, digest in current.items() if handed_out.get(name) != digest]
+            _write(copy / name, content)
+        if (copy / name).read_bytes() == content:
+            handed_out[name] = _digest(copy / name)
+    _write(copy / RECORD, json.dumps(handed_out, indent=1).encode())
+    theirs = {name: today[_page(name)] for name in kept if _page(name) in today}
+    return {name: ours for name, ours in theirs.items() if handed_out.get(name) != current[ours]}
 
 
 def remove_build(built: Path, copy: Path) -> None:
