@@ -42,7 +42,8 @@ sphinx:
     autodoc_typehints: none
     autodoc_member_order: bysource
     autodoc_mock_imports: [ipywidgets, torch, torchvision, safetensors]
-    napoleon_use_ivar: true
+    # As fields of their own, attributes would lose their last underscore and their grouping.
+    napoleon_custom_sections: [[Attributes, params_style]]
     napoleon_use_rtype: false
     default_role: code
     html_context:

@@ -37,11 +37,9 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     """Mark the tests that run a chapter, or read data, which this machine cannot serve."""
     has_eeg = is_available()
     for item in items:
-        parameters = item.callspec.params if hasattr(item, "callspec") else {}
-        runs = parameters["chapter"] if item.get_closest_marker("runs_chapter") else item.path
-        if not has_eeg and (item.get_closest_marker("eeg") or runs.name == "table2-eeg.ipynb"):
+        if not has_eeg and (item.get_closest_marker("eeg") or item.path.name == "table2-eeg.ipynb"):
             item.add_marker(pytest.mark.skip(reason=NO_EEG))
-        if not HAS_TORCH and runs.suffix == ".ipynb" and needs_torch(runs):
+        if not HAS_TORCH and item.path.suffix == ".ipynb" and needs_torch(item.path):
             item.add_marker(pytest.mark.skip(reason=NO_TORCH))
 
 

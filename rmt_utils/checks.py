@@ -3,9 +3,8 @@
 import json
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from html import escape
 
 import numpy as np
 from IPython.display import display
@@ -36,7 +35,7 @@ _RELATIONS = {
 }
 
 
-def reader_mode(enabled: bool = True) -> None:
+def reader_mode(enabled: bool = True, sentences: Sequence[str] = ()) -> None:
     """Suit the notebook to a reader who changes it, for the rest of the process.
 
     A failed `check` then explains itself and lets the notebook go on, and an
@@ -46,9 +45,12 @@ def reader_mode(enabled: bool = True) -> None:
     ----------
     enabled : bool, default True
         False restores the default, in which a failed check raises.
+    sentences : sequence of str, optional
+        The sentences of the text that quote a number, in Markdown, with ``«key»``
+        in its place. `quote` shows them again with the reader's numbers.
     """
     require_flag(enabled, "enabled")
-    MODE.enabled = bool(enabled)
+    MODE.enabled, MODE.sentences, MODE.numbers = bool(enabled), tuple(sentences), {}
 
 
 def check(
@@ -283,9 +285,10 @@ def quote(**texts: str) -> None:
         if not isinstance(text, str):
             raise ValueError(f"{key} is not a string; format it, as in f'{{value:.3f}}'.")
     if MODE.enabled:  # the prose holds the book's numbers, so show the reader's beside it
-        line = "; ".join(f"{key.replace('_', ' ')}: {text}" for key, text in texts.items())
-        html = f"<small>This run's numbers for the text. {escape(line)}</small>"
-        display({"text/plain": line, "text/html": html}, raw=True)
+        MODE.numbers |= texts
+        if lines := wording.requoted(MODE.sentences, texts, MODE.numbers):
+            text = "\n".join(["*With this run's numbers:*\n", *(f"- {line}" for line in lines)])
+            display({"text/plain": text, "text/markdown": text}, raw=True)
         return
     for key, text in texts.items():
         # Written out here, so that running a chapter does not need Sphinx.

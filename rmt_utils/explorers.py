@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-import ipywidgets
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -151,7 +150,9 @@ def _html(opening: Figure, alt: str, sliders: list[dict[str, Any]], frames: list
 
 def _live_widget(
     frame: Callable[[Sequence[int]], Figure], sliders: Sequence[Slider], opening: bytes
-) -> ipywidgets.VBox:
+) -> Any:
+    import ipywidgets  # a reader's explorer needs none, so the first cell installs none
+
     picture = ipywidgets.Image(value=opening, format="png", layout={"max_width": "740px"})
     controls = [
         ipywidgets.SelectionSlider(

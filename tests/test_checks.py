@@ -110,7 +110,19 @@ def test_a_claim_stays_text_for_a_reader(shown, reader):
         checks.check("a", "<i>", theory=1, measured=measured, tolerance=1, because="<i>")
     checks.quote(gap="<i>")
     checks.not_applicable("a", "<i>")
-    assert ["<i>" in bundle["text/html"] for bundle in shown] == [False] * 4
+    rich = [bundle.get("text/html") or bundle["text/markdown"] for bundle in shown]
+    assert ["<i>" in text for text in rich] == [False] * 4
+
+
+def test_a_reader_sees_each_sentence_again_once_its_numbers_are_known(shown, reader):
+    checks.reader_mode(sentences=["It is «low» at $N$.", "From «low» to «high».", "Not «other»."])
+    checks.quote(low="1%", internal_name="7")
+    checks.quote(high="2%")
+    checks.quote(internal_name="7")
+    assert [bundle["text/markdown"].splitlines()[2:] for bundle in shown] == [
+        ["- It is **1%** at $N$."],
+        ["- From **1%** to **2%**."],
+    ]
 
 
 def test_a_warning_is_shown_once_and_without_its_path(shown):

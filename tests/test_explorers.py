@@ -42,9 +42,7 @@ def test_frames_are_stored_in_row_major_order(shown):
 
 def test_the_live_widget_draws_again(shown, monkeypatch):
     boxes, box = [], ipywidgets.VBox
-    monkeypatch.setattr(
-        explorers.ipywidgets, "VBox", lambda children: boxes.append(box(children)) or boxes[0]
-    )
+    monkeypatch.setattr(ipywidgets, "VBox", lambda items: boxes.append(box(items)) or boxes[0])
     explore(fill, SLIDERS, alt="A colour.", caption="Colours.")
     picture, red, _ = boxes[0].children
     red.index = 0

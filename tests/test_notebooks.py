@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import warnings
 
 import nbformat
 import pytest
@@ -48,6 +49,13 @@ def test_it_is_light_and_names_no_local_path(path):
     assert not re.search(r"(?<![\w)])/(home|root|tmp|work|Users)/|[A-Z]:\\", "\n".join(texts))
 
 
+@each_notebook
+def test_no_number_in_mathematics_is_written_as_python_writes_it(path):
+    texts = [output.get("data", {}).get("text/markdown", "") for output in outputs(path)]
+    formulas = "\n".join([*texts, *(cell.source for cell in cells(path, "markdown"))]).split("$")
+    assert [formula for formula in formulas[1::2] if re.search(r"\de[-+]\d", formula)] == []
+
+
 SAMPLE = [
     "from rmt_utils.checks import check, quote\nfrom rmt_utils.explorers import Slider, explore",
     "check('one', 'A claim.', theory=1, measured=1.25, tolerance=0.5, because='a reason')",
@@ -89,3 +97,12 @@ def test_nbval_passes_where_matplotlib_cannot_write(sample, tmp_path):
     command = [sys.executable, "-m", "pytest", *options, sample]
     result = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert "5 passed" in result.stdout
+
+
+def test_only_the_harmless_warning_of_windows_is_no_error():
+    harmless = (
+        "Proactor event loop does not implement add_reader family of methods required for zmq."
+    )
+    warnings.warn(harmless, RuntimeWarning, stacklevel=1)
+    with pytest.raises(RuntimeWarning):
+        warnings.warn("overflow encountered in exp", RuntimeWarning, stacklevel=1)

@@ -37,7 +37,7 @@ jobs:
         env:
           GIT_INDEX_FILE: ${{ runner.temp }}/notebooks-index
         run: |
-          git --work-tree=_build/notebooks add --all
+          git --work-tree=_build/built-notebooks add --all
           commit=$(git -c user.name="$GITHUB_ACTOR" -c user.email= \
             commit-tree "$(git write-tree)" -m "Build the notebooks of $GITHUB_SHA")
           git push --force origin "$commit:refs/heads/built-notebooks"

@@ -11,6 +11,8 @@ from .frames import column_names
 from .types import Array, Seed
 from .warn import warn
 
+_ENCODE = "encode them as numbers, as rmt_utils.TableEncoder does for the columns of a table"
+
 
 class NotNumbersError(ValueError, TypeError):
     """A ``ValueError`` like all bad input, and the ``TypeError`` that scikit-learn expects."""
@@ -40,14 +42,13 @@ def as_floats(value: Any, name: str, *, allow_inf: bool = False) -> Array:
     if array.dtype.kind == "c":
         raise ValueError(f"Complex data not supported: pass real numbers as {name}.")
     if array.dtype.kind in "SUMm":
-        raise ValueError(f"{name} holds text or dates; encode them as numbers.")
+        raise ValueError(f"{name} holds text or dates; {_ENCODE}.")
     try:
         array = array.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         odd = np.vectorize(lambda entry: not isinstance(entry, Real | np.bool_))(array)
         raise NotNumbersError(
-            f"{name} holds text, dates or missing values{_first(odd, value)}; "
-            f"encode, drop or impute them. ({error})"
+            f"{name} holds text, dates or missing values{_first(odd, value)}; {_ENCODE}. ({error})"
         ) from error
     if array.size == 0:
         raise ValueError(f"{name} is empty (shape {array.shape}); pass at least one value.")

@@ -1,9 +1,12 @@
 """A check's record, put into words."""
 
+import re
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
 Record = dict[str, Any]
+_PLACE = re.compile(r"«(\w+)»")
 
 #: What a measurement is compared with: the keyword of `check`, and its name in a sentence.
 REFERENCES = {
@@ -70,3 +73,14 @@ def note(title: str, *paragraphs: str) -> dict[str, str]:
         "text/plain": "\n".join([title, *paragraphs]),
         "text/html": f'<div class="rmt-note" style="{_NOTE}"><b>{escape(title)}</b>{body}</div>',
     }
+
+
+def requoted(sentences: Sequence[str], new: dict[str, str], known: dict[str, str]) -> list[str]:
+    """Fill in the sentences that new numbers complete; with no sentences, list them by name."""
+    if not sentences:
+        return [f"{key.replace('_', ' ')}: {escape(text)}" for key, text in new.items()]
+    return [
+        _PLACE.sub(lambda place: f"**{escape(known[place[1]])}**", sentence)
+        for sentence in sentences
+        if (keys := set(_PLACE.findall(sentence))) & new.keys() and keys <= known.keys()
+    ]

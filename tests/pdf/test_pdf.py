@@ -25,8 +25,13 @@ def book():
 
 
 @pytest.fixture(scope="module")
-def text(book):
-    return squeezed("".join(sheet.extract_text() for sheet in book.pages))
+def sheets(book):
+    return [squeezed(sheet.extract_text()) for sheet in book.pages]
+
+
+@pytest.fixture(scope="module")
+def text(sheets):
+    return "".join(sheets)
 
 
 def flattened(outline):
@@ -67,6 +72,18 @@ def test_mathematics_is_typeset_and_every_figure_is_there(book, text):
     assert not re.search(r"\\(frac|operatorname|gamma)|\{glue|\?\?", text)
     figures = sum(site(page).count('class="rmt-figure"') for page in pages())
     assert sum(len(sheet.images) for sheet in book.pages) == figures
+
+
+def test_no_solution_shares_a_sheet_with_an_exercise_of_its_chapter(sheets):
+    solved = [sheet for sheet in sheets if "SolutiontoExercise" in sheet]
+    first = [sheet for sheet in solved if re.search(r"SolutiontoExercise\d+\.1(?!\d)", sheet)]
+    assert len(first) >= len(notebooks()) // 2
+    assert [sheet[:40] for sheet in first if not sheet.startswith("SolutionsSolutionto")] == []
+
+
+def test_a_verdict_stands_apart_from_its_text(text):
+    assert "Reproduced.Section" in text
+    assert not re.search(r"(reproduced|corrected|clarified|approximate)Section\d", text)
 
 
 def test_the_site_links_to_it():

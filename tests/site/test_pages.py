@@ -143,6 +143,39 @@ def test_a_slider_follows_the_pointer(site, visit, phone, device):
     assert not np.array_equal(pixels(explorer.locator("img")), before)
 
 
+def test_thumb_label_and_picture_agree_after_back(site, visit):
+    page = visit(site + EXPLORER_PAGE)
+    explorer = page.locator(".rmt-explorer").first
+    explorer.locator("input").press("End")
+    page.locator("a.right-next").click()
+    page.wait_for_url(lambda url: EXPLORER_PAGE not in url)
+    page.go_back()
+    page.settle()
+    place, label = int(explorer.locator("input").input_value()), explorer.locator("label")
+    expect(label.locator("output")).to_have_text(
+        json.loads(label.get_attribute("data-values"))[place]
+    )
+    is_frame = explorer.locator("img").get_attribute("src") in explorer.get_attribute("data-frames")
+    assert is_frame or place == int(label.get_attribute("data-start"))
+
+
+def test_a_late_or_lost_frame_does_not_leave_the_old_picture_unmarked(site, visit):
+    page, waiting = visit(site + EXPLORER_PAGE), {}
+    explorer = page.locator(".rmt-explorer").first
+    picture, status = explorer.locator("img"), explorer.get_by_role("status")
+    frames = [frame.rpartition("/")[2] for frame in explorer.get_attribute("data-frames").split()]
+    for frame in (frames[0], frames[-1]):
+        page.route(f"**/{frame}", lambda route: waiting.update({route.request.url: route}))
+    for key, answer, text in [("End", "continue_", ""), ("Home", "abort", "This picture could")]:
+        explorer.locator("input").press(key)
+        expect(status).to_have_text("Loading…")
+        expect(picture).not_to_have_css("opacity", "1")
+        page.settle()
+        getattr(waiting[picture.evaluate("(e) => e.src")], answer)()
+        expect(status).to_have_text(re.compile(f"^{text or '$'}"))
+        expect(picture).to_have_css("opacity", "0.1" if text else "1")
+
+
 @pytest.mark.parametrize("medium", ["no scripts", "print"])
 def test_a_frame_stands_alone(site, visit, medium):
     page = visit(site + EXPLORER_PAGE, java_script_enabled=medium == "print")

@@ -64,12 +64,12 @@ def test_numbers_and_titles_are_the_sites(chapter):
 
 
 @each_chapter
-def test_an_exercise_has_an_empty_cell_and_then_a_hidden_solution(chapter):
+def test_an_exercise_has_a_hidden_solution_between_two_empty_cells(chapter):
     edition = cells(of(chapter))
     places = [i for i, cell in enumerate(edition) if cell.source.startswith("> **Exercise")]
     assert len(places) == prose(chapter).count("{exercise}")
-    for attempt, solution in (edition[i + 1 : i + 3] for i in places):
-        assert (attempt.cell_type, attempt.source) == ("code", "")
+    for attempt, solution, room in (edition[i + 1 : i + 4] for i in places):
+        assert [(cell.cell_type, cell.source) for cell in (attempt, room)] == [("code", "")] * 2
         assert re.fullmatch(r"(?s)<details>.*```python.*</details>", solution.source)
 
 
@@ -79,9 +79,9 @@ def solutions(notebook):
     return ["\n".join(re.findall(r"(?s)```python\n(.*?)```", text)) for text in hidden]
 
 
-@each_chapter
-@pytest.mark.runs_chapter
-def test_a_chapter_runs_to_its_end_with_other_parameters(chapter, tmp_path):
+def test_a_chapter_runs_to_its_end_with_other_parameters(tmp_path):
+    # One stands for the edition; `make variations` runs every chapter so.
+    chapter = ROOT / "book/random-networks/double-descent.ipynb"
     notebook, trial = nbformat.read(of(chapter), as_version=4), trials(chapter)
     changes = "".join(f"\n{name} = {value!r}" for name, value in trial["parameters"].items())
     for cell in notebook.cells:
@@ -93,3 +93,17 @@ def test_a_chapter_runs_to_its_end_with_other_parameters(chapter, tmp_path):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     assert any("✓" in output.get("data", {}).get("text/html", "") for output in outputs)
+    texts = [output.get("data", {}).get("text/markdown", "") for output in outputs]
+    numbers = [text for text in texts if "With this run's numbers" in text]
+    assert numbers
+    assert [text for text in numbers if "«" in text or not re.search(r"\*\*.+\*\*", text)] == []
+
+
+def test_a_parameter_outside_its_range_stops_right_under_the_parameters(tmp_path):
+    notebook = nbformat.read(of(ROOT / "book/random-networks/double-descent.ipynb"), as_version=4)
+    place = next(i for i, cell in enumerate(notebook.cells) if has_tag(cell, "parameters"))
+    notebook.cells[place].source += "\nn_test = 10**6"
+    del notebook.cells[place + 2 :]
+    execute(notebook, tmp_path, allow_errors=True)
+    ((message,),) = [output.traceback for output in notebook.cells[-1].outputs]
+    assert message.startswith("n_test is 1000000, but must be")

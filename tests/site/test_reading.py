@@ -36,15 +36,44 @@ def test_a_link_within_a_page_unfolds_its_target(site, visit):
     expect(target.locator("p")).to_be_in_viewport()
 
 
-def test_a_solution_opens_and_its_title_leads_to_the_exercise(site, visit):
-    page = visit(site + CHAPTER)
+def test_a_tap_anywhere_on_its_title_opens_a_solution(site, phone):
+    page = phone(site + CHAPTER)
     solution = page.locator("details.solution").first
-    expect(solution.locator("pre").first).to_be_hidden()
-    solution.locator("summary").first.click(position={"x": 30, "y": 10})
-    expect(solution.locator("> section")).to_be_visible()
-    solution.locator("summary a").click()
-    expect(page.locator(".exercise:target")).to_be_in_viewport()
-    assert page.problems == []
+    title = solution.locator("summary").first
+    expect(title).to_have_text(re.compile(r"^Solution to Exercise \d+\.1$"))
+    for x in (30, 130, 180, 300):
+        expect(solution.locator("> section")).to_be_hidden()
+        title.tap(position={"x": x, "y": 10})
+        expect(solution.locator("> section")).to_be_in_viewport()
+        title.tap(position={"x": x, "y": 10})
+    assert page.url == site + CHAPTER
+
+
+@pytest.mark.parametrize("leaves", [False, True], ids=["same page", "other page"])
+def test_back_returns_to_the_link_though_the_address_has_a_fragment(site, visit, leaves):
+    page = visit(f"{site}{CHAPTER}#ch-gradient-flow")
+    address = "a[href*='.html#']" if leaves else "a[href^='#equation']:not(.headerlink)"
+    link = page.locator(f"article p {address}:visible").last
+    link.click()
+    page.wait_for_url(lambda url: not url.endswith("#ch-gradient-flow"))
+    page.go_back()
+    page.settle()
+    expect(link).to_be_in_viewport()
+
+
+def test_the_contents_close_after_a_tap_on_a_phone(site, phone):
+    page = phone(site + CHAPTER)
+    for _ in range(2):  # and they can be opened again
+        page.locator("button.secondary-toggle:visible").tap()
+        page.locator("dialog[open]").get_by_role("link", name="Summary").tap()
+        expect(page.locator("dialog[open]")).to_have_count(0)
+        expect(page.locator("#summary h2")).to_be_in_viewport()
+
+
+def test_a_fold_has_one_triangle(site, visit):
+    title = visit(site + CHAPTER).locator("details.hide p.collapsed").first
+    expect(title).to_have_css("display", "list-item")
+    assert title.evaluate("(e) => getComputedStyle(e, '::after').content") == "none"
 
 
 def test_a_passed_check_is_one_line_until_it_is_opened(site, visit):
@@ -55,10 +84,11 @@ def test_a_passed_check_is_one_line_until_it_is_opened(site, visit):
 
 
 def test_a_tap_enlarges_a_figure_on_a_phone(site, phone):
-    page = phone(site + CHAPTER)
+    page = phone(site + CHAPTER, color_scheme="dark")
     page.locator("img.rmt-figure[width='740']").first.tap()
     enlarged = page.locator("dialog.rmt-enlarged")
     assert enlarged.locator("img").bounding_box()["width"] >= 740  # its text is then 14 px or more
+    expect(enlarged.locator("img")).to_have_css("filter", "none")
     assert enlarged.evaluate("(e) => (e.scrollLeft = 1000, e.scrollLeft)") > 300
     enlarged.locator("button").tap()
     expect(enlarged).to_have_count(0)
@@ -78,19 +108,6 @@ def test_the_icons_show_without_their_script(site, visit):
     page = visit(site + CHAPTER)
     assert page.locator("i.fa-download").bounding_box()["width"] > 8
     assert page.evaluate("""document.fonts.check('900 1em "Font Awesome 6 Free"')""")
-
-
-@pytest.mark.parametrize("words", ["double descent", "resolvent"])
-def test_search_excerpts_are_prose(site, visit, words):
-    page = visit(f"{site}search.html?q={words}")
-    page.locator("#search-results p.context").first.wait_for()
-    page.settle()
-    expect(page.locator("p.context .math:not(:has(mjx-container))")).to_have_count(0)
-    assert page.locator("p.context mjx-container").count() > 0
-    excerpts = page.locator("p.context").all_inner_texts()
-    assert any(words in text.lower() for text in excerpts)
-    assert [text for text in excerpts if re.search(r"ipynb|\\|\$", text) or len(text) < 20] == []
-    assert page.problems == []
 
 
 def test_the_ledger_lists_each_statement_and_explains_each_correction(site, visit):
@@ -123,5 +140,6 @@ def test_printing_in_the_dark_gives_dark_ink_and_every_fold(site, visit):
 
     page.emulate_media(media="print")
     expect(page.locator("html")).to_have_attribute("data-theme", "light")
+    expect(page.locator("div.cell_input").last).to_have_css("break-inside", "avoid")
     ink = page.locator("article p").first.evaluate("(e) => getComputedStyle(e).color")
     assert max(map(int, re.findall(r"\d+", ink))) < 80

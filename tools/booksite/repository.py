@@ -13,9 +13,16 @@ class Repository(NamedTuple):
     url: str
     branch: str
 
-    def requirement(self, extras: str) -> str:
-        """Return what pip needs to install the package from here."""
-        return f"rmt-utils[{extras}] @ git+{self.url}@{self.branch}"
+    @property
+    def requirement(self) -> str:
+        """What pip needs to install the package from here, and to leave a running kernel alone."""
+        return f"rmt-utils @ git+{self.url}@{self.branch}"
+
+    @property
+    def project(self) -> str | None:
+        """``OWNER/NAME`` on GitHub, which is where Binder and Colab look."""
+        host = "https://github.com/"
+        return self.url.removeprefix(host) if self.url.startswith(host) else None
 
 
 def repository() -> Repository | None:

@@ -18,6 +18,17 @@ def _latex(text: str) -> nodes.raw:
     return nodes.raw("", text, format="latex")
 
 
+def _set_solutions_apart(page: nodes.Element) -> None:
+    """Paper has no folds, so a chapter's solutions follow its last exercise, on a new sheet."""
+    solutions = [node for node in page.findall(nodes.Element) if node.get("type") == "solution"]
+    if not solutions:
+        return
+    section = solutions[-1].parent
+    for solution in solutions:
+        solution.parent.remove(solution)
+    section += [_latex("\n\\rmtsolutions\n"), *solutions]
+
+
 class BookLayout(SphinxPostTransform):
     """Sphinx nests every page inside the home page; set them after it, under their parts."""
 
@@ -29,6 +40,8 @@ class BookLayout(SphinxPostTransform):
         files = {file["docname"]: file for file in self.document.findall(addnodes.start_of_file)}
         for file in files.values():
             file.parent.remove(file)
+        for file in files.values():
+            _set_solutions_apart(file)
         home = next(self.document.findall(nodes.section))
         home[0] = nodes.title("", "Introduction")
         for index, (caption, pages) in enumerate(parts(self.env).items()):
@@ -52,6 +65,9 @@ class BookTranslator(LaTeXTranslator):
 
     def dispatch_visit(self, node: nodes.Node) -> None:
         """Write a box as a titled passage with a rule beside it, which may break across pages."""
+        if isinstance(node, nodes.Element) and "sd-badge" in node["classes"]:
+            self.body.append(rf"\textbf{{\sffamily {self.encode(node.astext().capitalize())}.}}")
+            raise nodes.SkipNode
         if not (isinstance(node, nodes.Element) and is_box(node)):
             return super().dispatch_visit(node)
         title, body = box_parts(self.builder.env, self.curfilestack[-1], node)
@@ -86,13 +102,6 @@ class BookTranslator(LaTeXTranslator):
             f"\\begin{{equation*}}\n{node.astext().strip()}{tag}\n\\end{{equation*}}\n"
         )
         raise nodes.SkipNode
-
-    def visit_inline(self, node: nodes.Element) -> None:
-        """Set a badge in bold."""
-        if "sd-badge" in node["classes"]:
-            self.body.append(rf"\textbf{{\sffamily {self.encode(node.astext().capitalize())}.}}")
-            raise nodes.SkipNode
-        super().visit_inline(node)
 
     def visit_table(self, node: nodes.Element) -> None:
         """Share a wide table's width by its contents, so that it wraps and can span pages."""

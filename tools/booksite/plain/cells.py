@@ -1,6 +1,8 @@
 """One resolved page as the cells of a notebook."""
 
 import copy
+import re
+from collections.abc import Sequence
 from html import escape
 from textwrap import dedent
 
@@ -16,7 +18,7 @@ from ...chapters import has_tag, needs_torch
 from .. import stored
 from ..numbering import box_parts, chapter_number, is_box
 from ..repository import Repository, repository
-from .markdown import folded, markdown
+from .markdown import LINK, folded, markdown
 
 FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # Jupyter's and Colab's
 SETTINGS_NOTE = (
@@ -31,15 +33,17 @@ TORCH_NOTE = (
 )
 
 
-def setup_source(origin: Repository | None) -> str:
+def setup_source(origin: Repository | None, sentences: Sequence[str] = ()) -> str:
     """Return the first code cell, which installs the package if it can and must."""
     remedy = """raise ModuleNotFoundError(
                 'In a copy of the project, run: pip install ".[notebooks]"'
             )"""
     if origin:
-        remedy = f"""%pip install --quiet "{origin.requirement("notebooks")}"
+        remedy = f"""%pip install --quiet "{origin.requirement}"
             importlib.invalidate_caches()"""
-    return dedent(f"""\
+    listed = "".join(f"\n    {sentence!r}," for sentence in sentences)
+    call = f"reader_mode(sentences=[{listed}\n])" if sentences else "reader_mode()"
+    imports = dedent(f"""\
         # Set up: find the book's package, and let failed checks explain themselves
         import importlib.util
 
@@ -47,8 +51,8 @@ def setup_source(origin: Repository | None) -> str:
             {remedy}
 
         from rmt_utils.checks import reader_mode
-
-        reader_mode()""")
+        """)
+    return f"{imports}\n{call}"
 
 
 class Page:
@@ -115,7 +119,8 @@ class Page:
         if not any(cell.cell_type == "code" for cell in self.cells):
             if needs_torch(self._path):
                 self._append(new_markdown_cell(TORCH_NOTE))
-            self._append(new_code_cell(setup_source(repository()), metadata=FOLDED))
+            setup = setup_source(repository(), self._quoting_sentences())
+            self._append(new_code_cell(setup, metadata=FOLDED))
         if has_tag(source, "parameters"):
             self._append(new_markdown_cell(SETTINGS_NOTE))
         cell = copy.deepcopy(source)
@@ -124,6 +129,21 @@ class Page:
         cell.outputs = _plain_outputs(source)
         self._append(cell)
         self._mark_checks(source)
+
+    def _quoting_sentences(self) -> list[str]:
+        """Return the sentences that quote a number, with its key in its place."""
+        prose = "".join(cell.source for cell in self._source if cell.cell_type == "markdown")
+        keys = iter(re.findall(r"\{glue:text\}`(\w+)", prose))
+        sentences = []
+        for paragraph in self._document.findall(nodes.paragraph):
+            paragraph = paragraph.deepcopy()
+            for number in list(paragraph.findall(nodes.inline)):
+                if "pasted-text" in number["classes"]:
+                    number[:] = [nodes.Text(f"«{next(keys)}»")]
+            if "«" in paragraph.astext():
+                text = re.sub(rf"\[([^][]*)\]\({LINK}[^)]*\)", r"\1", self._markdown(paragraph))
+                sentences += re.split(r"(?<=[.?!])\s+(?=[A-Z*])", text.replace("**", ""))
+        return [sentence for sentence in sentences if "«" in sentence]
 
     def _mark_checks(self, source: NotebookNode) -> None:
         for output in source.outputs:
@@ -143,9 +163,10 @@ class Page:
                 self._mark_checks(source)
             else:
                 passages.append(self._markdown(block))
-        passages.append("*To run this code, paste it into the empty cell above.*")
+        passages.append("*To run this code, paste it into the empty cell below.*")
         self.cells[-1].source = folded(self._markdown(*title), "\n\n".join(filter(None, passages)))
         self._mark(solution)
+        self._append(new_code_cell(""))  # the one above holds the reader's attempt
 
 
 def _anchors(node: nodes.Node) -> list[str]:

@@ -21,7 +21,8 @@ from sphinx.util import logging
 from ... import working_copy
 from ...chapters import METADATA
 from ..numbering import chapter_number, parts
-from ..repository import repository
+from ..repository import NOTEBOOK_BRANCH, repository
+from . import colab
 from .cells import Page
 from .markdown import LINK
 
@@ -67,7 +68,7 @@ def write_edition(app: Sphinx, error: Exception | None) -> None:
     names, folder = file_names(app.env), Path(app.outdir).with_name("notebooks")
     working_copy.remove_build(folder, Path(app.srcdir) / working_copy.FOLDER)
     folder.mkdir()
-    _write(folder / working_copy.INDEX, [_index(app, names)])
+    notebooks = {working_copy.INDEX: [_index(app, names)]}
     for page, name in names.items():
         for cell in _pages[page].cells:
             if cell.cell_type == "markdown":
@@ -75,12 +76,26 @@ def write_edition(app: Sphinx, error: Exception | None) -> None:
         top, bottom = (
             new_markdown_cell(_neighbours(page, names), id=end) for end in ("top", "end")
         )
-        _write(folder / name, [top, *_pages[page].cells, bottom])
-    if origin := repository():  # what Binder installs
-        (folder / "requirements.txt").write_text(f"{origin.requirement('notebooks')}\n", "utf-8")
-        (folder / "runtime.txt").write_text("python-3.11\n", "utf-8")
+        notebooks[name] = [top, *_pages[page].cells, bottom]
+    for name, cells in notebooks.items():
+        _write(folder / name, cells)
     _offer_downloads(folder, Path(app.outdir))
+    _write_branch(folder, notebooks)
     working_copy.record(folder)
+
+
+def _write_branch(edition: Path, notebooks: dict[str, list[NotebookNode]]) -> None:
+    """Write what the publishing workflow puts on the branch that Binder and Colab open."""
+    branch, origin = edition.with_name(NOTEBOOK_BRANCH), repository()
+    shutil.rmtree(branch, ignore_errors=True)
+    if not (origin and origin.project):
+        return
+    shutil.copytree(edition, branch)
+    (branch / "requirements.txt").write_text(f"{origin.requirement}\n", "utf-8")
+    (branch / "runtime.txt").write_text("python-3.11\n", "utf-8")
+    (branch / colab.FOLDER).mkdir()
+    for name, cells in notebooks.items():
+        _write(branch / colab.file_name(name), colab.adapted(cells, origin.project))
 
 
 def _write(path: Path, cells: list[NotebookNode]) -> None:

@@ -10,8 +10,9 @@ from sphinx_exercise.nodes import solution_node
 
 from rmt_utils._reader.sliders import SCRIPT
 
+from ..numbering import box_parts
 from ..stored import rewrite_on_reading
-from . import buttons, outputs
+from . import buttons, outputs, topics
 
 STATIC = Path(__file__).with_name("static")
 
@@ -29,9 +30,9 @@ def _drop_icon_script(app: Sphinx, error: Exception | None) -> None:
 
 def _open_solution(html: HTML5Translator, node: nodes.Element) -> None:
     """Fold a solution as the browser's own element, which needs no script."""
-    html.body += [html.starttag(node, "details", CLASS="admonition"), "<summary>"]
-    node.children[0].walkabout(html)
-    html.body.append("</summary>")
+    # The title is no link, since a tap on it must open the fold.
+    (title,), _ = box_parts(html.builder.env, html.builder.current_docname, node)
+    html.body += [html.starttag(node, "details", CLASS="admonition"), f"<summary>{title}</summary>"]
     for child in node.children[1:]:
         child.walkabout(html)
     html.body.append("</details>")
@@ -43,6 +44,7 @@ def setup(app: Sphinx) -> None:
     rewrite_on_reading(app, "html", outputs.rewrite)
     app.connect("config-inited", _add_static_files)
     app.connect("html-page-context", buttons.replace, priority=900)  # after the theme's
+    app.connect("html-page-context", topics.add_to_search_page)
     app.connect("build-finished", _drop_icon_script)
     # The theme makes tables scroll by extending each translator that is set, if any is.
     app.set_translator("html", HTML5Translator)

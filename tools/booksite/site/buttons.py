@@ -7,8 +7,9 @@ from typing import Any
 from sphinx.application import Sphinx
 
 from ..pdf import FILE as PDF
+from ..plain import colab
 from ..plain.edition import ARCHIVE, file_names
-from ..repository import NOTEBOOK_BRANCH, Repository, repository
+from ..repository import NOTEBOOK_BRANCH, repository
 
 Button = dict[str, Any]
 
@@ -17,8 +18,9 @@ def replace(app: Sphinx, page: str, template: str, context: dict[str, Any], *_: 
     """Handle Sphinx's ``html-page-context`` event."""
     name, origin = file_names(app.env).get(page), repository()
     buttons = []
-    if origin and name and origin.url.startswith("https://github.com/"):
-        buttons.append(_group("Run this page", "rocket", "launch", _launchers(origin, name)))
+    if origin and origin.project and name:
+        launchers = _launchers(origin.project, name)
+        buttons.append(_group("Run this page", "rocket", "launch", launchers))
     if origin:
         buttons.append(_link(origin.url, None, "code-branch", "source-repository", "Repository"))
     if name:
@@ -40,11 +42,12 @@ def _downloads(app: Sphinx, name: str, pathto: Any) -> list[Button]:
     return [*buttons, {"type": "javascript", "javascript": "window.print()", **printer}]
 
 
-def _launchers(origin: Repository, name: str) -> list[Button]:
-    project = origin.url.removeprefix("https://github.com/")
+def _launchers(project: str, name: str) -> list[Button]:
     binder = f"https://mybinder.org/v2/gh/{project}/{NOTEBOOK_BRANCH}?urlpath=lab/tree/{name}"
-    colab = f"https://colab.research.google.com/github/{project}/blob/{NOTEBOOK_BRANCH}/{name}"
-    return [_link(binder, "Binder", "play", "binder"), _link(colab, "Colab", "play", "colab")]
+    return [
+        _link(binder, "Binder", "play", "binder"),
+        _link(colab.address(project, name), "Colab", "play", "colab"),
+    ]
 
 
 def _link(url: str, text: str | None, icon: str, label: str, tooltip: str | None = None) -> Button:
