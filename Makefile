@@ -15,7 +15,7 @@ TORCH ?= yes
 BUILD := $(BIN)/jupyter-book build . --warningiserror --keep-going --quiet
 SOURCES := $(wildcard _*.yml book/*/*) $(shell find tools rmt_utils -name "*.py")
 
-.PHONY: book pdf test torch run lab edit lint site-test pdf-test install-test mutations bench models clean
+.PHONY: book pdf test torch run lab edit lint site-test pdf-test install-test mutations variations bench models clean
 .PRECIOUS: .venv/.has-%
 
 book: .venv/.has-book  ## Build the site and the plain notebooks from the stored outputs
@@ -46,7 +46,7 @@ lint: .venv/.has-lint .venv/.has-test .venv/.has-book torch  ## ruff and mypy
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-site-test: book .venv/.has-site-test .venv/.has-test .venv/.has-lab torch  ## The site and the plain notebooks; needs Chromium
+site-test: book .venv/.has-site-test .venv/.has-test .venv/.has-lab  ## The site and the plain notebooks; needs Chromium
 	$(BLAS) $(BIN)/python -m pytest -n $(WORKERS) --dist load tests/site $(ARGS)
 
 pdf-test: pdf book .venv/.has-site-test .venv/.has-test  ## The PDF, against the site
@@ -57,6 +57,9 @@ install-test: .venv/.has-test .venv/.has-book  ## Install the package afresh and
 
 mutations: .venv/.has-test .venv/.has-gan  ## Break each main formula; the notebooks must fail
 	$(BLAS) $(BIN)/python -m tools.mutations $(ARGS)
+
+variations: .venv/.has-test .venv/.has-gan  ## Run each chapter with other parameters, and at the ends of their ranges
+	$(BLAS) $(BIN)/python -m tools.variations $(ARGS)
 
 bench: .venv/.has-bench  ## Measure speed and rewrite the appendix page
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -2,13 +2,25 @@
 
 import ast
 import re
+from itertools import pairwise
 
 import nbformat
 import pytest
 
-from tools.chapters import PARAMETERS, has_tag, notebooks, trials
+from rmt_utils.ranges import OutOfRange
+from tools.chapters import (
+    PARAMETERS,
+    ROOT,
+    chapters,
+    has_tag,
+    notebooks,
+    prerequisites,
+    text_and_solutions,
+    trials,
+)
+from tools.variations import declared_ranges
 
-CHAPTERS = [path for path in notebooks() if path.parent.name != "start"]
+CHAPTERS = chapters()
 each_notebook = pytest.mark.parametrize("path", notebooks(), ids=lambda path: path.stem)
 each_chapter = pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
 PLUMBING = r"\b(check|not_applicable|quote|show|show_source|table|explore|figure|use_style)\("
@@ -48,6 +60,21 @@ def test_parameters_stand_once(path):
     assert {"seed"} < set(trials(path)["parameters"]) <= names
 
 
+@each_chapter
+def test_a_parameter_outside_its_range_gets_one_message_at_once(path):
+    parameters, guard = next(pair for pair in pairwise(cells(path)) if has_tag(pair[0], "parameters"))
+    assert guard.source.startswith("# Check the parameters' ranges\n")
+    ranges = declared_ranges(path)
+    # These two can only be judged beside the reader's file.
+    assert set(assigned(ast.parse(parameters.source))) - {"target", "read_options"} == set(ranges)
+    for name, allowed in ranges.items():
+        for value in (-1e9, "many", float("nan"), (), [[0.5]]):
+            namespace = {}
+            exec(parameters.source, namespace)
+            with pytest.raises(OutOfRange, match=f"^{name} is .* must be {re.escape(str(allowed))}"):
+                exec(guard.source, namespace | {name: value})
+
+
 @each_notebook
 def test_open_cells_hold_only_short_readable_steps(path):
     for cell in code(path):
@@ -83,3 +110,28 @@ def test_a_chapter_has_checks_an_explorer_and_solved_exercises(path):
     solutions = re.findall(r"\{solution-start\}(.*?)\{solution-end\}", text, re.DOTALL)
     assert 2 <= text.count("{exercise}") == len(solutions) <= 4
     assert all(":class: dropdown" in solution and "<code>" in solution for solution in solutions)
+
+
+@each_chapter
+def test_a_chapter_needs_only_earlier_ones(path):
+    assert set(prerequisites(path)) <= set(CHAPTERS[: CHAPTERS.index(path)])
+
+
+@each_chapter
+def test_a_pasted_solution_shows_its_answer(path):
+    for number, solution in enumerate(text_and_solutions(path)[1:], 1):
+        assert any(cell.outputs for cell in solution if not has_tag(cell, "hide-input")), number
+
+
+@each_chapter
+def test_the_penalty_is_no_eigenvalue(path):
+    assert not re.findall(r"\\lambda_(?:[ijk1-9+-]|\\pm|\{?\\m(?:ax|in))", path.read_text("utf-8"))
+
+
+def test_the_notation_is_one_table_that_lists_no_symbol_twice():
+    page = (ROOT / "book/start/notation.md").read_text("utf-8")
+    rows = [line.split("|")[1] for line in page.splitlines() if line.startswith("|")]
+    symbols = [symbol for row in rows for symbol in re.findall(r"\$(.*?)\$", row)]
+    assert rows.count("---") == 1
+    assert {r"\lambda", r"\kappa", "G", "s"} <= set(symbols)
+    assert len(symbols) == len(set(symbols))

@@ -1,10 +1,13 @@
 """The book's pages, as the table of contents lists them, and the marks on their cells."""
 
+import json
 import re
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import nbformat
 import yaml
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -26,6 +29,11 @@ def notebooks() -> list[Path]:
     return [path for page in pages() if (path := ROOT / f"{page}.ipynb").exists()]
 
 
+def chapters() -> list[Path]:
+    """Return the numbered chapters, in reading order."""
+    return [path for path in notebooks() if path.parent.name != "start"]
+
+
 def trials(notebook: Path) -> dict[str, Any]:
     """Return the other parameters and the faults that a chapter is tried with."""
     return tomllib.loads((ROOT / "tests/chapters" / f"{notebook.stem}.toml").read_text("utf-8"))
@@ -34,6 +42,37 @@ def trials(notebook: Path) -> dict[str, Any]:
 def has_tag(cell: dict[str, Any], tag: str) -> bool:
     """Return whether a cell is marked with a tag."""
     return tag in cell["metadata"].get("tags", [])
+
+
+def text_and_solutions(notebook: Path) -> list[list[nbformat.NotebookNode]]:
+    """Return the code cells of a chapter's text, and then those of each solution."""
+    groups: list[list[nbformat.NotebookNode]] = [[]]
+    inside = False
+    for cell in nbformat.read(notebook, as_version=4).cells:
+        if cell.cell_type == "code":
+            groups[-1 if inside else 0].append(cell)
+        elif marks := re.findall(r"\{solution-(start|end)\}", cell.source):
+            inside = marks[-1] == "start"
+            groups += [[]] if inside else []
+    return groups
+
+
+def prerequisites(notebook: Path) -> list[Path]:
+    """Return the chapters that a chapter's "Before you start" links to, in reading order."""
+    paragraph = _prose(notebook).partition("**Before you start.**")[2].partition("\n\n")[0]
+    linked = re.findall(r"[<`](ch-[\w-]+)", paragraph)
+    return [path for path in chapters() if label(path) in linked]
+
+
+def label(notebook: Path) -> str:
+    """Return the label that links to a chapter."""
+    return re.findall(r"^\((ch-[\w-]+)\)=", _prose(notebook))[0]
+
+
+@cache
+def _prose(notebook: Path) -> str:
+    cells = json.loads(notebook.read_text("utf-8"))["cells"]
+    return "\n\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")
 
 
 def needs_torch(notebook: Path) -> bool:

@@ -19,12 +19,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
-import nbformat
-
 from rmt_utils import ranges
 from rmt_utils._reader import MODE
 
-from .chapters import has_tag, notebooks, trials
+from .chapters import chapters, has_tag, text_and_solutions, trials
 
 Namespace = dict[str, Any]
 
@@ -55,14 +53,9 @@ def has_high_end(allowed: ranges.Range) -> bool:
     return isinstance(allowed, ranges.OneOf) or allowed.high < math.inf
 
 
-def code_cells(chapter: Path) -> list[nbformat.NotebookNode]:
-    """Return a chapter's code, in order."""
-    return [cell for cell in nbformat.read(chapter, as_version=4).cells if cell.cell_type == "code"]
-
-
 def declared_ranges(chapter: Path) -> dict[str, ranges.Range]:
     """Return the range of each parameter, when the others are as in the book."""
-    cells = code_cells(chapter)
+    cells, *_ = text_and_solutions(chapter)
     places = [i for i, cell in enumerate(cells) if has_tag(cell, "parameters")]
     found: dict[str, ranges.Range] = {}
 
@@ -99,14 +92,20 @@ def run(chapter: Path, variation: str) -> Namespace:
             value = namespace[name] = from_end(allowed, name == variation, int(variation == "odd"))
         require(name, value, allowed, because)
 
-    with _as_a_reader(), patch.object(ranges, "require", move_to_end):
-        for cell in code_cells(chapter):
+    def execute(cells: list[Any]) -> None:
+        for cell in cells:
             title = cell.source.partition("\n")[0]
             exec(compile(cell.source, f"<cell {title}>", "exec"), namespace)
             if has_tag(cell, "parameters") and variation == "trial":
-                namespace |= trials(chapter)["parameters"]
+                namespace.update(trials(chapter)["parameters"])
+
+    text, *solutions = text_and_solutions(chapter)
+    with _as_a_reader(), patch.object(ranges, "require", move_to_end):
+        execute(text)
         for claim in trials(chapter)["expect"] if variation == "trial" else []:
             assert eval(claim, namespace), claim
+        for solution in reversed(solutions):  # since none may lean on an earlier one
+            execute(solution)
     return namespace
 
 
@@ -118,16 +117,16 @@ def variations(chapter: Path) -> list[str]:
 
 def main() -> int:
     """Try the chapters named on the command line, or all of them."""
-    chapters = {path.stem: path for path in notebooks() if path.parent.name != "start"}
+    known = {path.stem: path for path in chapters()}
     failures = 0
-    for request in sys.argv[1:] or chapters:
+    for request in sys.argv[1:] or known:
         name, _, chosen = request.partition(":")
-        if name not in chapters:
-            raise SystemExit(f"Unknown {name}; name one of {', '.join(chapters)}.")
-        for variation in chosen.split(",") if chosen else variations(chapters[name]):
+        if name not in known:
+            raise SystemExit(f"Unknown {name}; name one of {', '.join(known)}.")
+        for variation in chosen.split(",") if chosen else variations(known[name]):
             start, verdict = time.process_time(), "runs"
             try:
-                run(chapters[name], variation)
+                run(known[name], variation)
             except Exception:
                 failures, verdict = failures + 1, f"FAILS\n{traceback.format_exc()}"
             print(f"{name}:{variation} ({time.process_time() - start:.0f} s) {verdict}", flush=True)
