@@ -52,7 +52,7 @@ site-test: book .venv/.has-site-test .venv/.has-test .venv/.has-lab  ## The site
 pdf-test: pdf book .venv/.has-site-test .venv/.has-test  ## The PDF, against the site
 	$(BIN)/python -m pytest tests/pdf $(ARGS)
 
-install-test: .venv/.has-test .venv/.has-book  ## Install the package afresh and use it outside the checkout
+install-test: .venv/.has-test .venv/.has-book .venv/.has-site-test  ## Install the package afresh and use it outside the checkout
 	$(BIN)/python -m pytest tests/install $(ARGS)
 
 mutations: .venv/.has-test .venv/.has-gan  ## Break each main formula; the notebooks must fail

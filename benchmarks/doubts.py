@@ -1,4 +1,4 @@
-"""Compare the warning that Theorem 1 is doubtful with real trainings.
+"""Compare the warning that a prediction is doubtful with real trainings.
 
 Run ``python -m benchmarks.doubts``. The thresholds were chosen on other draws and other targets.
 """

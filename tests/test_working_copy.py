@@ -110,7 +110,13 @@ def test_an_edited_notebook_keeps_its_links_when_chapters_are_renumbered(build, 
     newer = build(**{"01-c": "2", "02-a": "2", "03-b": "2"})
     for _ in range(2):
         assert update(newer, copy) == {"01-a.ipynb": "02-a.ipynb"}
-        assert sorted(name[:4] for name in contents(copy)) == "01-a 01-c 02-a 02-b 03-b".split()
+        assert sorted(name[:4] for name in contents(copy)) == [
+            "01-a",
+            "01-c",
+            "02-a",
+            "02-b",
+            "03-b",
+        ]
     assert contents(copy)["01-a.ipynb"] == mine
     assert "(03-b.ipynb)" in nbformat.read(copy / "02-b.ipynb", as_version=4).cells[0].source
     (copy / "01-a.ipynb").unlink()

@@ -64,6 +64,18 @@ def prerequisites(notebook: Path) -> list[Path]:
     return [path for path in chapters() if label(path) in linked]
 
 
+def builds_on(notebook: Path) -> list[Path]:
+    """Return a chapter's prerequisites, without those that another of them needs in turn."""
+    direct = prerequisites(notebook)
+    return [path for path in direct if not any(path in _all_needed(other) for other in direct)]
+
+
+@cache
+def _all_needed(notebook: Path) -> set[Path]:
+    direct = prerequisites(notebook)
+    return set(direct).union(*map(_all_needed, direct))
+
+
 def label(notebook: Path) -> str:
     """Return the label that links to a chapter."""
     return re.findall(r"^\((ch-[\w-]+)\)=", _prose(notebook))[0]

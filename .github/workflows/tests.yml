@@ -41,6 +41,17 @@ jobs:
         env:
           CHROMIUM: google-chrome
 
+  variations:
+    if: github.event_name == 'schedule'
+    runs-on: ubuntu-latest
+    timeout-minutes: 360
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - run: make variations
+
   lower-bounds:
     runs-on: ubuntu-latest
     timeout-minutes: 30

@@ -298,7 +298,7 @@
 - paper: seddik2019
   section: 3
   item: What the Gram matrix gives access to
-  says: A fine description of $G$ gives the performance of spectral clustering, support vector machines, and
+  says: A fine description of $K$ gives the performance of spectral clustering, support vector machines, and
     semi-supervised and transfer learning. It does on Gaussian mixtures; on images it misses small error rates.
   standing: approximate
   checks: [machines-clustering, machines-error-rate, machines-own-delta, unlabelled-centred, unlabelled-images,
@@ -306,7 +306,7 @@
 - paper: seddik2019
   section: 3
   item: Equations (1) and (2)
-  says: The Gram matrix $G = X^\top X/p$ is the sum of class information, noise and cross terms.
+  says: The Gram matrix $K = X^\top X/p$ is the sum of class information, noise and cross terms.
   standing: clarified
   fault: The printed remainder is exactly zero, and the cross terms, which are not written out, move the
     largest eigenvalue.
@@ -315,7 +315,7 @@
 - paper: seddik2019
   section: 3
   item: Alignment of the eigenvectors
-  says: When the means are far enough apart, the leading eigenvectors of $G$ align with the class indicators.
+  says: When the means are far enough apart, the leading eigenvectors of $K$ align with the class indicators.
   standing: reproduced
   checks: [spikes-alignment]
 - paper: seddik2019
@@ -339,7 +339,7 @@
 - paper: seddik2019
   section: 3
   item: Proposition 1
-  says: The mean of the resolvent of $G$ has a deterministic equivalent, in operator norm.
+  says: The mean of the resolvent of $K$ has a deterministic equivalent, in operator norm.
   standing: corrected
   fault: The printed formula has a wrong sign, counts $1/p$ twice, lacks a factor $(1 + \delta)^{-2}$,
     and keeps only the diagonal of its class block.
@@ -348,7 +348,7 @@
 - paper: seddik2019
   section: 3
   item: Consequence (i)
-  says: The proposition, once corrected, locates the eigenvalues of $G$.
+  says: The proposition, once corrected, locates the eigenvalues of $K$.
   standing: reproduced
   checks: [gram-density, gram-identity-edges, gram-edges, spikes-location, spikes-library]
 - paper: seddik2019
@@ -372,7 +372,7 @@
 - paper: seddik2019
   section: 3
   item: Universality
-  says: For concentrated data, the limiting spectrum of $G$ depends only on the classes' first two moments,
+  says: For concentrated data, the limiting spectrum of $K$ depends only on the classes' first two moments,
     and is that of a Gaussian mixture.
   standing: reproduced
   checks: [gram-resolvent, gram-density]

@@ -1,4 +1,4 @@
-"""Theorem 1: the errors of a random-feature network, without drawing its weights."""
+"""The errors of a random-feature network, without drawing its weights."""
 
 from collections.abc import Callable
 from typing import Any
@@ -30,16 +30,16 @@ class RandomFeatureTheory:
 
     .. math::
         \lambda\,(N - \operatorname{tr}\Phi G) = \gamma n, \qquad
-        s = \frac{\operatorname{tr}(Y G \Phi G Y^\top)}{N - \operatorname{tr}(\Phi G \Phi G)},
+        B = \frac{\operatorname{tr}(Y G \Phi G Y^\top)}{N - \operatorname{tr}(\Phi G \Phi G)},
 
     and the output at a test point with kernel vector :math:`\phi` has mean
     :math:`Y G \phi` and variance
-    :math:`s\,[\Phi_{\hat x \hat x} - \phi^\top (2G - G \Phi G) \phi]`.
+    :math:`B\,[\Phi_{\hat x \hat x} - \phi^\top (2G - G \Phi G) \phi]`.
     One eigendecomposition of :math:`\Phi`, made here, serves every width and ridge.
 
     With no test set, the test error is the leave-one-out error. Left out, training
     sample i has the mean residual :math:`(GY^\top)_i / G_{ii}` and the variance
-    :math:`s\,(G \Phi G)_{ii} / G_{ii}^2`.
+    :math:`B\,(G \Phi G)_{ii} / G_{ii}^2`.
 
     Parameters
     ----------

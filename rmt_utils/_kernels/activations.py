@@ -27,12 +27,12 @@ class Activation(NamedTuple):
 
 @dataclass(frozen=True)
 class LeakyReLU:
-    r"""The activation :math:`\sigma(t) = \max(t, 0) + s \min(t, 0)`.
+    r"""The activation :math:`\sigma(t) = \max(t, 0) + \nu \min(t, 0)`.
 
     Parameters
     ----------
     slope : float
-        The slope :math:`s` for negative inputs.
+        The slope :math:`\nu` for negative inputs.
 
     Examples
     --------

@@ -61,7 +61,7 @@ def universality_diagnostic(
     excess : ndarray
         The root of ``spread**2 - gaussian_spread**2``, or 0 if that is negative. It tends
         to 0 with the dimension for concentrated data, and to the relative standard deviation
-        of :math:`s^2` for Gaussians multiplied by a random :math:`s`. As a rule of thumb,
+        of :math:`\zeta^2` for Gaussians times a random :math:`\zeta`. As a rule of thumb,
         below 0.3 the eigenvalues above `ridge` follow the Gaussian prediction, and over 0.6
         they may be far from it. It does not vouch for small error rates.
 

@@ -20,7 +20,7 @@ _ROUNDING, _PERHAPS_ROUNDING = 64 * np.finfo(float).eps, 1e-6
 class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     r"""Centre the samples and scale them to unit mean squared length.
 
-    .. math:: x \mapsto (x - \bar x) / s, \qquad s^2 = \frac1n \sum_i \|x_i - \bar x\|^2.
+    .. math:: x \mapsto (x - \bar x) / r, \qquad r^2 = \frac1n \sum_i \|x_i - \bar x\|^2.
 
     The input :math:`w^\top x` of a random neuron then has variance 1 on average.
     After scikit-learn's ``StandardScaler`` it has variance p.

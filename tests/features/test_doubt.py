@@ -1,4 +1,4 @@
-"""Where trained networks contradict Theorem 1 there is a warning, and on sound use none."""
+"""Where trained networks contradict the theory there is a warning, and on sound use none."""
 
 import numpy as np
 import pytest

@@ -8,6 +8,7 @@ import venv
 import nbformat
 import pytest
 
+from tests.site.conftest import browser  # noqa: F401
 from tools.booksite.plain.cells import setup_source
 from tools.booksite.repository import Repository
 from tools.chapters import ROOT
@@ -72,8 +73,9 @@ def test_install(python, tmp_path, source):
     python("-m", "jupyter", "execute", "chapter.ipynb")
 
 
-def test_a_notebook_installs_the_package_that_it_lacks(python, tmp_path):
-    pip(python, "install", "ipykernel", "nbclient")  # as on Colab
+def test_a_notebook_installs_the_package_and_leaves_colabs_kernel_alone(python, tmp_path, browser):  # noqa: F811
+    python("-m", "pip", "install", "ipykernel==6.17.1", "ipywidgets==7.7.1", "nbclient")
+    before = set(python("-m", "pip", "freeze").stdout.splitlines())
     here = Repository(ROOT.as_uri().replace("file://", "file://localhost"), "HEAD")
     explorer = (
         "from rmt_utils.explorers import Slider, explore\n"
@@ -82,4 +84,12 @@ def test_a_notebook_installs_the_package_that_it_lacks(python, tmp_path):
     cells = [nbformat.v4.new_code_cell(source) for source in (setup_source(here), explorer)]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "chapter.ipynb")
     python("-m", "jupyter", "execute", "--inplace", "chapter.ipynb")
-    assert "rmt-explorer" in (tmp_path / "chapter.ipynb").read_text("utf-8")
+    assert before < set(python("-m", "pip", "freeze").stdout.splitlines())
+
+    outputs = nbformat.read(tmp_path / "chapter.ipynb", as_version=4).cells[-1].outputs
+    page = browser.new_page()
+    page.set_content("".join(output.data.get("text/html", "") for output in outputs))
+    first = page.locator("img").get_attribute("src")
+    page.locator("input").press("End")
+    assert page.locator("output").text_content() == "2"
+    assert page.locator("img").get_attribute("src") != first

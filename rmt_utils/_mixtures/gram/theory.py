@@ -49,7 +49,7 @@ class Spike(NamedTuple):
 
 
 class GramTheory:
-    r"""Predict the spectrum of ``G = x @ x.T / p`` from the classes' means and covariances.
+    r"""Predict the spectrum of ``K = x @ x.T / p`` from the classes' means and covariances.
 
     Everything follows from k numbers, which solve
 
@@ -90,7 +90,7 @@ class GramTheory:
         self._mixture = mixture
         self._solver = Solver(mixture.covariances, mixture.counts)
         self._secular = Secular(self._solver, mixture.means)
-        self._ratio = self._solver.p / self._solver.n  # the solver divides by n, and G by p
+        self._ratio = self._solver.p / self._solver.n  # the solver divides by n, and K by p
         self._last: Bulk | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -99,7 +99,7 @@ class GramTheory:
         vars(self).update({name: state[name] for name in kept}, _last=None)
 
     def resolvent(self, z: ArrayLike) -> Array:
-        r"""Return the deterministic equivalent of :math:`\mathbb E (G - z)^{-1}`.
+        r"""Return the deterministic equivalent of :math:`\mathbb E (K - z)^{-1}`.
 
         .. math::
             -\frac1z \Big[\operatorname{diag}\Big(\frac1{1 + \delta_{a(i)}}\Big)(I - UU^\top)
@@ -137,7 +137,7 @@ class GramTheory:
         return result.reshape(*z.shape, n, n)
 
     def stieltjes(self, z: ArrayLike) -> Array:
-        r"""Return the limit of :math:`\frac1n \operatorname{tr}(G - z)^{-1}`.
+        r"""Return the limit of :math:`\frac1n \operatorname{tr}(K - z)^{-1}`.
 
         It is :math:`m(z) = -\frac1z \sum_a c_a / (1 + \delta_a)`, with :math:`c_a = n_a/n`.
 

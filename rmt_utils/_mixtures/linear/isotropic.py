@@ -19,17 +19,17 @@ def isotropic_flow_errors(
     The noise is :math:`z \sim \mathcal N(0, I_p)`, the targets are ±1, and the
     weights follow the gradient flow of :math:`\|y - X^\top\beta\|^2 / 2n`. With
     :math:`\ell = \|\mu\|^2`, :math:`c = p/n`, :math:`f = e^{-tx}` and
-    :math:`\kappa = (\ell + c)/\ell`, the errors tend to
+    :math:`\rho = (\ell + c)/\ell`, the errors tend to
 
     .. math::
 
         \text{test} = \Phi_{\mathcal N}\bigl(-E/\sqrt V\bigr), \qquad
-        \text{train} = \Phi_{\mathcal N}\bigl(-\kappa E/\sqrt{V_* - \kappa^2E^2}\bigr),
+        \text{train} = \Phi_{\mathcal N}\bigl(-\rho E/\sqrt{V_* - \rho^2E^2}\bigr),
 
     .. math::
 
         E = \int \frac{1-f}{x}\,d\eta, \qquad
-        V = \kappa\int \frac{(1-f)^2}{x^2}\,d\eta + \sigma_0^2\int f^2\,d\nu,
+        V = \rho\int \frac{(1-f)^2}{x^2}\,d\eta + \sigma_0^2\int f^2\,d\nu,
 
     where :math:`V_*` is :math:`V` with a factor :math:`x` in both integrands,
     :math:`\nu` is the Marchenko–Pastur law, and :math:`\eta` is the spectral
@@ -123,7 +123,7 @@ def _errors(s: Array, c: Array, t: Array, start: Array) -> tuple[Array, Array]:
     frozen = 1 - 1 / np.maximum(c, 1)
     variance = integral(rho * fitted**2 / x) + start * (integral(nu * left) + frozen)
     variance[np.isinf(t) & (c == 1)] = np.inf
-    # V* - (κE)² as a centred moment, since the difference cancels at long times.
+    # V* - (ρE)² as a centred moment, since the difference cancels at long times.
     train_mean = integral(rho * fitted)
     train_variance = integral(rho * (fitted - train_mean) ** 2) + unfitted * train_mean**2
     train_variance += start * integral(nu * x * left)
