@@ -187,9 +187,13 @@ def learning_curve(
     Beyond it they are a forecast: the squared errors at M/8, M/4, M/2 and M are
     continued as
 
-    .. math:: E(n) = a + b\, n^{-c}, \qquad a, b \ge 0, \quad 0.1 \le c \le 1,
+    .. math:: E(n) = E_\infty + A\, n^{-a}, \qquad E_\infty, A \ge 0,
 
-    and a rate as the power of E that fits those four sizes.
+    and a rate as the power of E that fits those four sizes. The data decide the
+    exponent. One above 1 comes with a floor only if the four errors level off by two
+    standard errors, and with none only if they fall faster than 1/n. The interval also
+    spans the best law with :math:`a \le 1`, since noise too faint for the pool to show
+    would slow the fall.
 
     Parameters
     ----------

@@ -16,7 +16,7 @@ from .theory import risks
 HORIZON = 16  # times the pool's size; nothing is forecast further
 SMALLEST = 10  # samples
 _ANCHORS = np.array([1 / 8, 1 / 4, 1 / 2, 1])  # the shares of the pool that a forecast rests on
-_EXPONENTS = np.linspace(0.1, 1, 19)
+_EXPONENTS = np.arange(2, 161) / 20  # from 0.1 to 8, which is a cliff
 # A forecast's own relative error has a part for its distance, given here at eight times the pool,
 # and a part for the fall that it predicts. Both were set on the back-test's development tasks.
 _BY_DISTANCE, _BY_FALL = 0.05, 0.3
@@ -25,10 +25,18 @@ _BY_DISTANCE, _BY_FALL = 0.05, 0.3
 class Point(NamedTuple):
     """What is predicted at one size, at its best ridge."""
 
-    squared: float
+    squared: Array  # each sample's squared error
     error: float  # a rate for classes
     standard_error: float  # of that, from the pool's being a sample
     penalty: float  # λ = γ n
+
+
+class Law(NamedTuple):
+    """The squared error is floor + gain (n/M)^-exponent."""
+
+    floor: float
+    gain: float
+    exponent: float
 
 
 def anchors(pool_size: int) -> Array:
@@ -59,7 +67,7 @@ def best_points(
             losses = guessing
         # Each sample also teaches. Pilots of the development tasks scatter by this much more.
         standard_error = (1.25 - 0.2 * size / pool.size) * losses.std() / np.sqrt(pool.size)
-        points[size] = Point(outputs.squared_errors.mean(), losses.mean(), standard_error, penalty)
+        points[size] = Point(outputs.squared_errors, losses.mean(), standard_error, penalty)
         advance(1)
     return points
 
@@ -67,14 +75,18 @@ def best_points(
 class Curve:
     """The error and its 90% interval at any size: between known points, or forecast past them."""
 
+    _slow: Law | None = None  # the best law no steeper than 1/n; old pickles have none
+
     def __init__(self, points: dict[int, Point], classify: bool) -> None:
         self._sizes = np.array(sorted(points))
         self.pool_size = int(self._sizes[-1])
         self._known = _columns(points[size] for size in self._sizes)
         self._classify = classify
         self._one_mistake = classify / self.pool_size
-        squared, errors, *_ = _columns(points[size] for size in anchors(self.pool_size))
-        self._floor, self._gain, self._exponent = _power_law(np.maximum(squared, 1e-300))
+        known = [points[size] for size in anchors(self.pool_size)]
+        squared, errors, *_ = _columns(known)
+        fitted, self._slow = _power_laws(np.array([point.squared for point in known]))
+        self._floor, self._gain, self._exponent = fitted
         # The squared error is the smoother curve, and the rate follows a power of it.
         self._link = 1.0, 0.0
         if classify:
@@ -82,11 +94,19 @@ class Curve:
 
     def at(self, sizes: Array) -> tuple[Array, Array, Array, Array]:
         """Return the errors, their lower and upper limits, and the ridges."""
+        errors, low, high, ridges = self._under(Law(self._floor, self._gain, self._exponent), sizes)
+        if self._slow is not None:
+            # Noise too faint for the pool to show would slow a steep fall to 1/n. Allow for both.
+            _, slow_low, slow_high, _ = self._under(self._slow, sizes)
+            low, high = np.minimum(low, slow_low), np.maximum(high, slow_high)
+        return errors, low, high, ridges
+
+    def _under(self, law: Law, sizes: Array) -> tuple[Array, Array, Array, Array]:
         _, errors, noise, penalties = (
             np.interp(np.log(sizes), np.log(self._sizes), column) for column in self._known
         )
         growth = np.maximum(sizes / self.pool_size, 1)
-        squared = self._floor + self._gain * growth**-self._exponent
+        squared = np.maximum(law.floor + law.gain * growth**-law.exponent, 1e-300)
         slope, level = self._link
         forecast = np.exp(level + slope * np.log(squared))
         ahead = (growth > 1) & (errors > 0)
@@ -100,19 +120,34 @@ class Curve:
 
 
 def _columns(points: Iterable[Point]) -> Array:
-    return np.array(list(points)).T
+    return np.array([(point.squared.mean(), *point[1:]) for point in points]).T
 
 
-def _power_law(squared: Array) -> tuple[float, float, float]:
-    """Fit a + b (n/M)^-c with a, b ≥ 0 at the anchors, in relative error."""
-    fits = []
+def _power_laws(each: Array) -> tuple[Law, Law]:
+    """Fit the anchors (rows) in relative error: with any exponent, and with one of at most 1."""
+    squared, misfits = np.maximum(each.mean(axis=1), 1e-300), {}
     for exponent in _EXPONENTS:
         design = np.column_stack([np.ones(len(squared)), _ANCHORS**-exponent])
         (floor, gain), misfit = nnls(
             design * (squared[-1] / squared)[:, None], np.ones(len(design))
         )
-        fits.append((misfit, floor * squared[-1], gain * squared[-1], exponent))
-    return min(fits)[1:]
+        misfits[Law(floor * squared[-1], gain * squared[-1], exponent)] = round(misfit, 12)
+    laws = sorted(misfits, key=misfits.__getitem__)
+    slow = next(law for law in laws if law.exponent <= 1)
+    if laws[0].exponent <= 1 or _levels_off(each, squared):
+        return laws[0], slow
+    # Under a steep fall, a floor that was fitted to the pool's noise would be the whole forecast.
+    slope, level = _line(-np.log(_ANCHORS), np.log(squared))
+    return Law(0.0, np.exp(level), slope) if slope > 1 else slow, slow
+
+
+def _levels_off(each: Array, squared: Array) -> bool:
+    """Say whether log E falls less in the last doubling than the first, by two standard errors."""
+    bend = np.array([1, -1, -1, 1])
+    influences = bend @ (each / squared[:, None])
+    # Each sample also teaches. On noiseless power laws, that doubles the scatter of the bend.
+    standard_error = 2 * influences.std() / np.sqrt(len(influences))
+    return bool(bend @ np.log(squared) > 2 * standard_error)
 
 
 def _line(x: Array, y: Array) -> tuple[float, float]:

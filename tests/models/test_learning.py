@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
+from scipy.optimize import brentq
 from scipy.stats import norm
 
 import rmt_utils as rmt
@@ -29,6 +30,51 @@ def test_the_intervals_hold_a_known_curve_within_the_pool_and_beyond(rng):
         assert np.all(curve.high - curve.low < 0.4 * curve.errors)
     assert np.all(np.mean(held, axis=0) >= 0.9 - 3 * np.sqrt(0.9 * 0.1 / 20))
     assert curve.forecast.tolist() == [False, False, True]
+
+
+def steep_task(rng, size=200, noise=0.0):
+    """The variance of feature k is 1/k², and it carries 1/k³ of the target's."""
+    k = np.arange(1, 6001)
+    x = rng.standard_normal((size, len(k))) / k
+    # The linear kernel sees only inner products, which a Cholesky factor has in fewer columns.
+    return np.linalg.cholesky(x @ x.T), x @ k**-0.5 + noise * rng.standard_normal(size)
+
+
+def steep_error(n):
+    """The noiseless error of interpolation, from the true spectrum and no pool."""
+    k = np.arange(1.0, 6001)
+    cut = brentq(lambda cut: np.sum(1 / (1 + (k / cut) ** 2)) - n, 1, 1e6)
+    fitted = 1 / (1 + (k / cut) ** 2)
+    return np.sum((1 - fitted) ** 2 / k**3) / (1 - np.sum(fitted**2) / n)
+
+
+def test_a_noiseless_curve_is_forecast_to_fall_faster_than_one_over_n(rng):
+    curves = [rmt.learning_curve(*steep_task(rng), [1600]) for _ in range(30)]
+    ratios = np.array([curve.errors[0] for curve in curves]) / steep_error(1600)
+    # The truth falls 100 times. A law held to 1/n is 12 times too high, and a free floor twice.
+    assert 1 / 1.5 < np.median(ratios) < 1.5
+    # A test at two standard errors finds a false floor in one pilot of 40.
+    assert np.mean(ratios > 2) <= 0.025 + 3 * np.sqrt(0.025 * 0.975 / len(ratios))
+
+
+def test_the_interval_allows_for_noise_that_a_steep_curve_hides(rng):
+    floor = steep_error(200) / 30  # too little to see in the pool, and most of the error at 1,600
+    curves = [rmt.learning_curve(*steep_task(rng, noise=floor**0.5), [1600]) for _ in range(5)]
+    assert all(curve.high[0] > 2 * floor for curve in curves)
+
+
+def test_a_steep_fall_keeps_a_floor_that_the_pool_shows(rng):
+    x = rng.standard_normal((400, 100)) / 10
+    curve = rmt.learning_curve(x, x.sum(axis=1) + rng.standard_normal(400) / 10, [3200])
+    # Least squares errs by n/(n - p) times the noise, which the pool knows to about √(2/(M - p)).
+    assert curve.errors[0] == pytest.approx(0.01 * 3200 / 3100, rel=4 * np.sqrt(2 / 300))
+
+
+@pytest.mark.parametrize("slope", [0, 1])
+def test_a_target_that_is_fitted_exactly_is_forecast_to_stay_so(rng, slope):
+    x = rng.standard_normal((200, 30))
+    curve = rmt.learning_curve(x, slope * x[:, 0], [200, 3200], task="regression")
+    assert np.all((curve.low <= curve.errors) & (curve.errors <= curve.high) & (curve.high < 1e-6))
 
 
 def test_within_the_pool_it_is_the_sample_theory_at_its_ridges(rng):
