@@ -121,7 +121,7 @@ class RandomFeatureTheory:
         r"""Predict the mean squared errors, summed over the outputs.
 
         .. math:: E_\text{train} = \frac{\lambda^2}{n}
-                  \left[\operatorname{tr}(Y G^2 Y^\top) + s \operatorname{tr}(G \Phi G)\right],
+                  \left[\operatorname{tr}(Y G^2 Y^\top) + B \operatorname{tr}(G \Phi G)\right],
 
         and the test error is the mean of squared bias plus variance.
 
