@@ -11,8 +11,10 @@ from rmt_utils.ranges import OutOfRange
 from tools.chapters import (
     PARAMETERS,
     ROOT,
+    builds_on,
     chapters,
     has_tag,
+    label,
     notebooks,
     prerequisites,
     text_and_solutions,
@@ -62,16 +64,21 @@ def test_parameters_stand_once(path):
 
 @each_chapter
 def test_a_parameter_outside_its_range_gets_one_message_at_once(path):
-    parameters, guard = next(pair for pair in pairwise(cells(path)) if has_tag(pair[0], "parameters"))
+    parameters, guard = next(
+        pair for pair in pairwise(cells(path)) if has_tag(pair[0], "parameters")
+    )
     assert guard.source.startswith("# Check the parameters' ranges\n")
     ranges = declared_ranges(path)
-    # These two can only be judged beside the reader's file.
-    assert set(assigned(ast.parse(parameters.source))) - {"target", "read_options"} == set(ranges)
+    # These can only be judged by reading the reader's file.
+    exempt = {"path", "target", "read_options"}
+    assert set(assigned(ast.parse(parameters.source))) - exempt == set(ranges)
     for name, allowed in ranges.items():
         for value in (-1e9, "many", float("nan"), (), [[0.5]]):
             namespace = {}
             exec(parameters.source, namespace)
-            with pytest.raises(OutOfRange, match=f"^{name} is .* must be {re.escape(str(allowed))}"):
+            with pytest.raises(
+                OutOfRange, match=f"^{name} is .* must be {re.escape(str(allowed))}"
+            ):
                 exec(guard.source, namespace | {name: value})
 
 
@@ -115,6 +122,13 @@ def test_a_chapter_has_checks_an_explorer_and_solved_exercises(path):
 @each_chapter
 def test_a_chapter_needs_only_earlier_ones(path):
     assert set(prerequisites(path)) <= set(CHAPTERS[: CHAPTERS.index(path)])
+
+
+def test_the_home_page_shows_what_each_chapter_builds_on():
+    text = "\n".join(cell.source for cell in cells(ROOT / "book/start/home.ipynb"))
+    rows = [line.split("|")[2:4] for line in text.splitlines() if re.match(r"\|.*<ch-", line)]
+    shown = [[re.findall(r"numref\}`%s <(.*?)>", entry) for entry in row] for row in rows]
+    assert shown == [[[label(path)], list(map(label, builds_on(path)))] for path in CHAPTERS]
 
 
 @each_chapter

@@ -10,6 +10,7 @@ from matplotlib import rc_context
 from sklearn.pipeline import make_pipeline
 
 import rmt_utils as rmt
+from rmt_utils.ranges import OutOfRange
 from tools.chapters import ROOT, has_tag
 from tools.variations import code_cells
 
@@ -63,9 +64,29 @@ def test_the_recipe_predicts_new_rows_as_the_pipeline_does(tmp_path, capsys, rng
     assert file.read_bytes() == written
 
 
+@pytest.mark.parametrize(
+    ("target", "task", "message"),
+    [
+        ("Debt", "regression", r"target is 'Debt'.*\['debt', 'income', 'home'\]"),
+        ("debt", "classification", "task is 'classification'.*'debt'"),
+        ("home", "regression", "task is 'regression'.*'home'"),
+    ],
+)
+def test_a_wrong_target_or_task_is_named(tmp_path, rng, target, task, message):
+    file = tmp_path / "loans.csv"
+    loans(rng, 60)[0].to_csv(file, index=False)
+    with pytest.raises(OutOfRange, match=message):
+        run_recipe(path=str(file), target=target, task=task)
+
+
+def test_the_example_does_not_pass_for_a_file_that_was_not_named():
+    with pytest.raises(OutOfRange, match=r"path is empty.*'outcome'"):
+        run_recipe(target="churn")
+
+
 def test_the_examples_below_the_recipe_leave_the_readers_variables_alone():
     theirs = {"frame", "x", "y", "x_train", "x_test", "y_train", "y_test", "new_rows"}
-    theirs |= {"learner", "model", "final"}
+    theirs |= {"learner", "model", "final", "predictions"}
     below = ast.parse("\n".join(cell.source for cell in CELLS[END:]))
     stores = [node for node in ast.walk(below) if isinstance(getattr(node, "ctx", None), ast.Store)]
     written = {getattr(part, "id", None) for node in stores for part in ast.walk(node)}
