@@ -1,4 +1,4 @@
-"""Evaluate the predicted errors over a grid of settings. It guesses nothing and reports only to its caller."""
+"""Evaluate the predicted errors over a grid of settings."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
