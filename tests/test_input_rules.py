@@ -253,8 +253,8 @@ NO_NUMBERS = {
     *("datasets.load_bonn_eeg", "datasets.load_published"),
     *("gan.load_classifier", "gan.load_generator"),
 }
-# The arrays of the first two go straight to Matplotlib; test_experiments.py covers the third.
-DRAWING = {"plotting", "explorers", "experiments"}
+# The arrays of the first two go straight to Matplotlib, and the others have tests of their own.
+DRAWING = {"plotting", "explorers", "experiments", "ranges"}
 ENTRYWISE = {"LeakyReLU.__call__", "Quadratic.__call__"}  # NaN passes through, as in numpy.tanh
 NEVER_1 = {"images", "size", "sizes", "max_samples"}
 MAY_BE_INFINITE = {"times", "points"}

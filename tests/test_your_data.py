@@ -11,10 +11,9 @@ from sklearn.pipeline import make_pipeline
 
 import rmt_utils as rmt
 from rmt_utils.ranges import OutOfRange
-from tools.chapters import ROOT, has_tag
-from tools.variations import code_cells
+from tools.chapters import ROOT, has_tag, text_and_solutions
 
-CELLS = code_cells(ROOT / "book/practice/your-data.ipynb")
+CELLS = text_and_solutions(ROOT / "book/practice/your-data.ipynb")[0]
 END = 1 + max(i for i, cell in enumerate(CELLS) if "final.predict(" in cell.source)
 
 

@@ -41,7 +41,7 @@ def test_a_missing_label_already_turned_to_text_is_remarked():
     ],
 )
 def test_a_column_that_is_not_all_numbers_is_named(call, column):
-    with pytest.raises(ValueError, match=r"column 'odd'\); .*drop"):
+    with pytest.raises(ValueError, match=r"column 'odd'\); .*(TableEncoder|drop)"):
         call(FRAME.assign(odd=column))
 
 
