@@ -162,7 +162,7 @@ def test_thumb_label_and_picture_agree_after_back(site, visit):
 def test_a_late_or_lost_frame_does_not_leave_the_old_picture_unmarked(site, visit):
     page, waiting = visit(site + EXPLORER_PAGE), {}
     explorer = page.locator(".rmt-explorer").first
-    picture, status = explorer.locator("img"), explorer.get_by_role("status")
+    picture, status = explorer.locator("img"), explorer.locator("[role=status]")
     frames = [frame.rpartition("/")[2] for frame in explorer.get_attribute("data-frames").split()]
     for frame in (frames[0], frames[-1]):
         page.route(f"**/{frame}", lambda route: waiting.update({route.request.url: route}))

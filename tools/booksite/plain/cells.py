@@ -4,6 +4,7 @@ import copy
 import re
 from collections.abc import Sequence
 from html import escape
+from itertools import zip_longest
 from textwrap import dedent
 
 import nbformat
@@ -81,7 +82,7 @@ class Page:
             self.anchors |= dict.fromkeys(_anchors(node), self.cells[-1].id)
 
     def _add_blocks(self, blocks: list[nodes.Node], level: int) -> None:
-        for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+        for block, following in zip_longest(blocks, blocks[1:]):
             if not isinstance(block, nodes.Element) or isinstance(block, nodes.target):
                 continue
             if isinstance(block, nodes.section):

@@ -9,8 +9,8 @@ function rmtPassages(page) {
 }
 rmtPassages(document);
 
-addEventListener("DOMContentLoaded", () => {
-  if (typeof RMT_TOPICS === "undefined") return;
+// This script is deferred, so it runs after Sphinx's has loaded and before that starts to search.
+if (typeof RMT_TOPICS !== "undefined") {
   const LENGTH = 260;
   const BONUS = [300, 200, 100]; // in the title, in a term that the page defines, in a heading
   const stemmer = new Stemmer();
@@ -26,7 +26,8 @@ addEventListener("DOMContentLoaded", () => {
   Search.makeSearchSummary = (html, keywords, anchor) => {
     const page = new DOMParser().parseFromString(html, "text/html");
     const scope = (anchor && page.getElementById(anchor.slice(1))) || page;
-    const passages = rmtPassages(page).filter((p) => scope.contains(p));
+    const isProse = (p) => p.textContent.length >= 20; // a table's cell may hold only a name
+    const passages = rmtPassages(page).filter((p) => scope.contains(p) && isProse(p));
     const score = (p) =>
       [...keywords].filter((k) => p.textContent.toLowerCase().includes(k)).length +
       holdsPhrase(p.textContent) +
@@ -55,4 +56,4 @@ addEventListener("DOMContentLoaded", () => {
     });
     return excerpt;
   };
-});
+}
