@@ -82,6 +82,7 @@ _build/.built: $(SOURCES)
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+# Python compiles a module when it first imports it; compiling them all would take minutes.
 .venv/.has-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet $(CONSTRAINTS) --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet --no-compile $(CONSTRAINTS) --editable ".[$*]"
 	touch $@

@@ -34,7 +34,7 @@ def measured_curve(task: Task, x: Array, y: Array, shares: Array) -> tuple[Array
 
 
 def power_law(sizes: Array, errors: Array, target: int) -> float:
-    """Fit a + b n^-c in relative error, within the bounds that our own fit has."""
+    """Fit a + b n^-c in relative error, with no fall steeper than 1/n, as for noisy labels."""
 
     def law(n: Array, floor: float, gain: float, exponent: float) -> Array:
         return floor + gain * (n / sizes[-1]) ** -exponent

@@ -92,7 +92,7 @@ _FORECASTS = """
 ## Forecasts of a learning curve
 
 From a pilot of {pilot:,} samples, `learning_curve` forecasts the error at {target:,}. Its rival is
-$a + bn^{{-c}}$, fitted within the same bounds to scikit-learn's 5-fold `learning_curve` at five
+$a + bn^{{-c}}$, with $0.1 \\le c \\le 1$, fitted to scikit-learn's 5-fold `learning_curve` at five
 sizes, with the ridge tuned in every fit.
 
 | Task | Error at {target:,} | Our miss | The rival's | With no forecast | Covered | Width |
