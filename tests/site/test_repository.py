@@ -14,7 +14,7 @@ from tools.chapters import METADATA, ROOT
 @pytest.mark.parametrize("url", ["", "https://github.com/OWNER/NAME"])
 def test_binder_and_colab_open_the_plain_edition(tmp_path, url):
     shutil.copy(ROOT / "_config.yml", tmp_path)
-    home = [new_markdown_cell("# Home\n[Down](#down), and [on](other.md)."), new_code_cell("")]
+    home = [new_markdown_cell("# Home\n[Down](#down), and [on](other.md)."), new_code_cell("1")]
     home.append(new_markdown_cell("(down)=\n## Down"))
     nbformat.write(new_notebook(cells=home, metadata=METADATA), tmp_path / "home.ipynb")
     (tmp_path / "other.md").write_text("# Other")
