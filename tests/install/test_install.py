@@ -1,5 +1,6 @@
 """The committed package, installed afresh and used outside the checkout with no network."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -33,10 +34,14 @@ assert sum(r.attempted for r in results) > 0 and not any(r.failed for r in resul
 @pytest.fixture
 def python(tmp_path):
     venv.create(tmp_path / "env", with_pip=True)
+    # Jupyter looks for its commands on the path, where it would find those of the checkout.
+    environment = os.environ | {"PATH": f"{tmp_path / 'env/bin'}{os.pathsep}{os.environ['PATH']}"}
 
     def call(*arguments, check=True):
         command = [tmp_path / "env/bin/python", *arguments]
-        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        result = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
         assert not check or result.returncode == 0, result.stdout + result.stderr
         return result
 
