@@ -96,6 +96,6 @@ def test_a_notebook_installs_the_package_and_leaves_colabs_kernel_alone(python, 
     page = browser.new_page()
     page.set_content("".join(output.data.get("text/html", "") for output in outputs))
     first = page.locator("img").get_attribute("src")
-    page.locator("input").press("End")
-    assert page.locator("output").text_content() == "2"
+    page.locator("input").press("Home")
+    assert page.locator("output").text_content() == "1"
     assert page.locator("img").get_attribute("src") != first
