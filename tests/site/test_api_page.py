@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from sklearn.base import BaseEstimator
+from sphinx.ext.autodoc.mock import mock, undecorate
 
 import rmt_utils as rmt
 from tools.chapters import ROOT
@@ -26,7 +27,8 @@ def page():
 def listed(page, heading):
     """Yield each documented object, with the names that the page sets in bold under a heading."""
     for signature in page.select("dt.sig[id]"):
-        item = pkgutil.resolve_name(signature["id"])
+        with mock(["torch", "torchvision", "safetensors"]):  # the site is tested without them
+            item = undecorate(pkgutil.resolve_name(signature["id"]))
         for title in signature.find_next_sibling("dd").select(":scope > dl.field-list > dt"):
             if title.text.startswith(heading):
                 entries = title.find_next_sibling("dd").select("p:has(> strong:first-child)")
