@@ -22,14 +22,14 @@ def test_a_missing_label_already_turned_to_text_is_remarked():
 
 
 @pytest.mark.parametrize(
-    "column",
+    ("column", "remedy"),
     [
-        pd.array([1, pd.NA, 3], dtype="Float64"),
-        [1, np.nan, 3],
-        pd.date_range("2020", periods=3),
-        pd.to_timedelta([1, 2, 3], "D"),
-        ["x", "y", "z"],
-        pd.Categorical(["x", "y", "z"]),
+        (pd.array([1, pd.NA, 3], dtype="Float64"), "TableEncoder"),
+        ([1, np.nan, 3], "drop"),
+        (pd.date_range("2020", periods=3), "TableEncoder"),
+        (pd.to_timedelta([1, 2, 3], "D"), "TableEncoder"),
+        (["x", "y", "z"], "TableEncoder"),
+        (pd.Categorical(["x", "y", "z"]), "TableEncoder"),
     ],
 )
 @pytest.mark.parametrize(
@@ -40,8 +40,8 @@ def test_a_missing_label_already_turned_to_text_is_remarked():
         lambda x: rmt.kernel("relu", x),
     ],
 )
-def test_a_column_that_is_not_all_numbers_is_named(call, column):
-    with pytest.raises(ValueError, match=r"column 'odd'\); .*(TableEncoder|drop)"):
+def test_a_column_that_is_not_all_numbers_is_named(call, column, remedy):
+    with pytest.raises(ValueError, match=rf"column 'odd'\); .*{remedy}"):
         call(FRAME.assign(odd=column))
 
 

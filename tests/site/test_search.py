@@ -25,7 +25,8 @@ def test_the_chapter_on_the_query_comes_first_and_opens_at_the_passage(site, vis
     page.settle()
     passage = page.locator(f"[id='{page.url.partition('#')[2]}']")
     expect(passage).to_be_in_viewport()
-    expect(passage).to_contain_text(re.compile(words.replace("-", "[- ]"), re.IGNORECASE))
+    # A term is defined without the hyphens that it has as an adjective.
+    expect(passage).to_contain_text(words.replace("-", " "), ignore_case=True)
 
 
 def test_excerpts_are_prose_and_the_query_can_be_read(site, visit):
