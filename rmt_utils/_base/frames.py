@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from .types import Array
-from .warn import warn
 
 
 def column_names(value: Any) -> list[Any] | None:
@@ -13,26 +12,25 @@ def column_names(value: Any) -> list[Any] | None:
 
 
 def require_same_columns(value: Any, name: str, names: list[Any] | None, source: str) -> None:
-    """Refuse a frame that has the columns ``names`` of ``source`` in another order."""
+    """Refuse a frame whose columns are not the ``names`` of ``source``, in their order."""
     found = column_names(value)
     if found is None or names is None or found == names or len(found) != len(names):
         return
     ours, theirs = next(pair for pair in zip(found, names, strict=True) if pair[0] != pair[1])
-    clash = f"{name} has the column {ours!r} where {source} has {theirs!r}"
-    if set(found) == set(names):
-        raise ValueError(f"{clash}; put its columns in the same order as those of {source}.")
-    if isinstance(ours, str) and isinstance(theirs, str):
-        warn(f"{clash}, and columns are paired by position; select or rename them to match.")
+    if set(found) == set(names) or (isinstance(ours, str) and isinstance(theirs, str)):
+        raise ValueError(
+            f"{name} has the column {ours!r} where {source} has {theirs!r}; give both the same "
+            f"columns in the same order, or pass {name}.to_numpy() to pair them by position."
+        )
 
 
-def warn_if_rows_differ(y: Any, name: str, x: Any, x_name: str = "x") -> None:
-    """Warn if two pandas objects hold the same rows in different orders."""
-    if not (hasattr(x, "iloc") and hasattr(y, "iloc")) or x.index.equals(y.index):
-        return
-    if set(x.index) == set(y.index):
-        warn(
-            f"{name} has the index of {x_name} in another order, and rows are paired by position; "
-            f"pass {name}.loc[{x_name}.index], or {name}.to_numpy() if the positions are right."
+def require_same_rows(y: Any, name: str, x: Any, x_name: str = "x") -> None:
+    """Refuse two pandas objects that hold the same rows in different orders."""
+    both_indexed = hasattr(x, "iloc") and hasattr(y, "iloc")
+    if both_indexed and not x.index.equals(y.index) and set(x.index) == set(y.index):
+        raise ValueError(
+            f"{name} has the index of {x_name} in another order; pass "
+            f"{name}.loc[{x_name}.index], or {name}.to_numpy() if the positions are right."
         )
 
 
@@ -45,8 +43,7 @@ def by_label(value: Any, name: str, classes: Array) -> Any:
         return [entries[label] for label in classes.tolist()]
     if list(entries) == list(range(len(classes))):  # the default index names nothing
         return list(entries.values())
-    remedy = "index it by the labels, or pass a list in their sorted order"
-    if len(missing) == len(classes) and not isinstance(value, Mapping):
-        warn(f"{name} has none of the labels in its index, and is read by position; {remedy}.")
-        return value
-    raise ValueError(f"{name} has no entry for the class {missing[0]!r}; {remedy}.")
+    raise ValueError(
+        f"{name} has no entry for the class {missing[0]!r}; index it by the labels, or pass a "
+        "list in their sorted order."
+    )

@@ -1,1 +1,0 @@
-"""Theorem 1: randomness over the weights."""

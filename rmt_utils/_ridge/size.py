@@ -1,0 +1,184 @@
+"""The law in the size n: the mean over the training sets drawn from a pool of M, at any width.
+
+With π = n/M and σ_i = κ_i (1/H_ii - 1), each sample's own penalty solves κ_i = (λ + (1 - π) σ_i)/π.
+The right side is concave and increasing in κ, with the Jacobian J. So Newton's method converges
+from any point where J contracts, and the variances solve the same linear system.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.sparse.linalg import LinearOperator, gmres
+
+from .._base import Array
+from .._numerics.scores import Scores
+from .held_out import LeftOut, shrinkage
+from .smoother import Smoother, is_dense, smoother
+from .spectrum import Spectrum
+from .width import effective_penalties, over_slack, shares_of_error
+
+_MAX_STEPS = 60
+_NUDGE = 1e-3  # the relative step in λ of a derivative
+
+
+class Solution(NamedTuple):
+    """What is predicted at one setting."""
+
+    scores: Scores  # of each sample, over the training sets that leave it out
+    deltas: Array  # (M,)
+    training_error: float
+
+
+def predict(
+    train: Spectrum,
+    pool: LeftOut,
+    size: int,
+    ridge: float,
+    width: float = np.inf,
+    *,
+    rates: bool,
+    tolerance: float = 1e-5,
+) -> Solution:
+    """Solve at one setting; only for ``rates`` are there full covariances between the outputs.
+
+    Given the training set, a network is kernel regression at a penalty λ, plus a variance. Each
+    trace in those two is a sum over the training samples, whose mean we predict.
+    """
+    share, y = size / train.n, pool.targets - pool.intercept * pool.targets.mean(axis=0)
+    # What stands for a penalty of 0: far below the eigenvalues, and above a matrix's rounding.
+    least = max(1e-6 * np.append(train.values, 1)[0], 1e-12 * train.values.sum() * is_dense(pool))
+    lam = penalty = max(min(ridge, 1e100) * size, least)
+
+    @cache
+    def at(lam: float) -> tuple[Smoother, Array, Array, Array]:
+        return _fixed_point(pool, y, size, lam, tolerance if np.isinf(width) else 1e-9)
+
+    def degrees(lam: float) -> float:
+        return share * np.sum(1 - 1 / (1 + at(lam)[2])) - pool.intercept
+
+    def excess(log_lam: float) -> float:
+        return 1 - degrees(np.exp(log_lam)) / width - ridge * size / np.exp(log_lam)
+
+    if np.isfinite(width) and excess(np.log(lam)) < 0:
+        above = 2 * (penalty + share * train.values.sum() / width)
+        lam = np.exp(brentq(excess, np.log(lam), np.log(above), xtol=1e-7))
+    own, kappa, deltas, residuals = at(lam)
+    covariances = _covariances(own, share, kappa, residuals, rates, tolerance)
+    scores = Scores(
+        (pool.targets - residuals)[None], covariances[None], np.ones((1, 1)), pool.targets,
+        pool.weights, np.zeros(1, int),
+    )  # fmt: skip
+    training_error = np.mean(scores.losses(rates=False) / (1 + deltas) / (1 + deltas))
+    luck = np.zeros(1)
+    if np.isfinite(width):
+
+        def sums(lam: float) -> tuple[Array, Array, float]:
+            *_, deltas, residuals = at(lam)
+            return share * y.T @ (residuals / (1 + deltas[:, None])), deltas, degrees(lam)
+
+        ends = zip(sums(lam * (1 + _NUDGE)), sums(lam * (1 - _NUDGE)), strict=True)
+        signal, slopes, fall = ((high - low) / (2 * _NUDGE * lam) for high, low in ends)
+        slack = np.array([width - degrees(lam) - lam * fall])
+        (scales,) = over_slack(-(lam**2) * slopes[None], slack, pool.typical_diagonal)
+        signal = (signal + signal.T) / 2 if rates else np.trace(signal).reshape(1, 1)
+        covariances += np.minimum(scales, 1e300)[:, None, None] * signal
+        training_error -= lam**2 * fall * np.trace(signal) / max(slack[0], 1e-300) / size
+        (luck,) = shares_of_error(scores, np.trace(signal) * scales.mean(keepdims=True))
+    typical, fitted = np.median(kappa, keepdims=True), np.array([degrees(lam)])
+    scores.standing[:] = train.leverages.standing(typical, fitted, luck, luck, np.array([np.inf]))
+    return Solution(scores, deltas, float(training_error))
+
+
+def _fixed_point(
+    pool: LeftOut, y: Array, size: int, penalty: float, tolerance: float
+) -> tuple[Smoother, Array, Array, Array]:
+    """Return H, and each sample's κ, δ and mean residual."""
+    share, ones = size / len(y), np.ones(len(y))
+
+    def update(kappa: Array, diagonal: Array) -> tuple[Array, Array]:
+        novelty = kappa * np.maximum(1 / diagonal - 1, 0)
+        return (penalty + (1 - share) * novelty) / share, novelty / penalty
+
+    # Too few samples act much as too few neurons do, which gives one κ for all to start from.
+    spare = np.array([size - pool.intercept], float)
+    shared = effective_penalties(pool.values, spare, penalty * len(y) / spare)
+    kappa = update(shared * ones, shared * pool.pivots(shared)[0])[0]
+    for _ in range(_MAX_STEPS):
+        own = smoother(pool, kappa)
+        if own.diagonal.min() <= 0:  # lost to rounding
+            break
+        target, deltas = update(kappa, own.diagonal)
+        # A positive answer to the column of ones proves that J contracts.
+        step = np.abs(target / kappa - 1).max()
+        sides = np.column_stack([(target / kappa - 1) / (step or 1), ones])
+        solved = _resolve(own, share, sides, ones, 1e-4)
+        if solved is None or solved[:, 1].min() <= 0:
+            kappa = 4 * kappa
+        elif step * np.abs(solved[:, 0]).max() > tolerance:
+            kappa = np.maximum(kappa * (1 + step * solved[:, 0]), kappa / 1000)
+        else:
+            root = np.sqrt(kappa)[:, None]
+            return own, kappa, deltas, root * own.apply(y / root) / own.diagonal[:, None]
+    raise _unsolved(size)
+
+
+def _covariances(
+    own: Smoother, share: float, kappa: Array, residuals: Array, rates: bool, tolerance: float
+) -> Array:
+    """Solve V = J (r rᵀ + V), for the matrices or for their traces."""
+    first, second = np.triu_indices(d := residuals.shape[1] if rates else 1)
+    sources = np.sum(residuals**2, axis=1, keepdims=True)
+    if rates:
+        sources = residuals[:, first] * residuals[:, second]
+    pushed = _push(own, share, sources, 1 / kappa)
+    if (solved := _resolve(own, share, pushed, 1 / kappa, tolerance / 10)) is None:
+        raise _unsolved(round(share * len(kappa)))
+    covariances = np.empty((len(kappa), d, d))
+    covariances[:, first, second] = covariances[:, second, first] = solved
+    return covariances
+
+
+def _resolve(own: Smoother, share: float, sides: Array, units: Array, rtol: float) -> Array | None:
+    """Solve (I - J) v = sides; entry i of a column counts multiples of κ_i ``units[i]``."""
+
+    def multiply(flat: Array) -> Array:
+        return flat - _push(own, share, flat.reshape(sides.shape), units).ravel()
+
+    system = LinearOperator((sides.size,) * 2, multiply, dtype=float)
+    solution, failed = gmres(system, sides.ravel(), rtol=rtol, restart=40, maxiter=8)
+    return None if failed else solution.reshape(sides.shape)
+
+
+def _push(own: Smoother, share: float, columns: Array, units: Array) -> Array:
+    """Multiply by J, which is (1/π - 1) H_ij²/H_ii² when the units are 1."""
+    if share == 1:
+        return np.zeros(columns.shape)
+    gains = (1 / share - 1) / own.diagonal**2 / units
+    return gains[:, None] * own.squares(units[:, None] * columns)
+
+
+def _unsolved(size: int) -> RuntimeError:
+    return RuntimeError(
+        f"The theory did not converge at size {size:,}, where the samples can barely be fitted; "
+        "use a larger ridge."
+    )
+
+
+def best_ridges(pool: LeftOut, sizes: Array) -> Array:
+    """Choose each size's ridge as if all samples shared one κ, which needs no further solve."""
+    m = len(pool.targets)
+    kappas = (pool.typical_diagonal or 1.0) * np.logspace(-6, 5, 45)
+    left_out = [np.sum((pool.means(kappa[None]) - pool.targets) ** 2) / m for kappa in kappas]
+    # With df and df₂ the sums of the shares fitted and of their squares, the mean of Σ_j J_ij
+    # is (1/π - 1)(M (M - 2 df + df₂) / (M - df)² - 1).
+    shrink, null = shrinkage(pool.values, kappas), m - pool.intercept - len(pool.values)
+    kept, squares = null + shrink.sum(axis=1), null + np.sum(shrink**2, axis=1)
+    gain = np.outer(m / sizes - 1, m * squares / kept**2 - 1)
+    penalties = kappas * (sizes[:, None] - m + kept) / kept
+    possible = (penalties > 0) & (gain < 1)
+    errors = np.where(possible, left_out / np.where(possible, 1 - gain, 1), np.inf)
+    # A flat curve ties to rounding, and then the largest ridge is the safest.
+    good = errors <= errors.min(axis=1, keepdims=True) * (1 + 1e-6)
+    return np.max(np.where(good, penalties, 0), axis=1) / sizes

@@ -1,1 +1,0 @@
-"""Randomness over the choice of samples: one δ for each, and learning curves."""
