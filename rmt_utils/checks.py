@@ -10,7 +10,7 @@ import numpy as np
 from IPython.display import display
 from numpy.typing import ArrayLike
 
-from ._base.inputs import as_floats, as_nonnegative, broadcast, require_choice, require_flag
+from ._base.inputs import as_floats, as_nonnegative, broadcast, require_choice, as_flag
 from ._base.types import Array
 from ._reader import MODE, wording
 
@@ -49,7 +49,7 @@ def reader_mode(enabled: bool = True, sentences: Sequence[str] = ()) -> None:
         The sentences of the text that quote a number, in Markdown, with ``«key»``
         in its place. `quote` shows them again with the reader's numbers.
     """
-    require_flag(enabled, "enabled")
+    as_flag(enabled, "enabled")
     MODE.enabled, MODE.sentences, MODE.numbers = bool(enabled), tuple(sentences), {}
 
 

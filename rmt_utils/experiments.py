@@ -15,7 +15,7 @@ from ._base.inputs import (
     as_samples,
     as_scalar,
     require_choice,
-    require_flag,
+    as_flag,
     require_symmetric,
 )
 from ._base.memory import require_memory
@@ -251,7 +251,7 @@ def _require_settings(
     for name in activations:
         require_choice(name, "name in activations", NAMED)
     _count(runs, "runs")
-    require_flag(from_classes, "from_classes")
+    as_flag(from_classes, "from_classes")
     n, p, task = int(n), classes[0].shape[1], "clustering_trials"
     require_memory(lambda n: 7 * n * n, n, task)
     if width is not None:

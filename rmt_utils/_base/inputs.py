@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from .frames import column_names
+from .messages import warn
 from .types import Array, Seed
-from .warn import warn
 
 _ENCODE = "encode them as numbers, as rmt_utils.TableEncoder does for the columns of a table"
 
@@ -169,7 +169,7 @@ def as_nonnegative(
     return array
 
 
-def as_counts(value: Any, name: str, *, minimum: int = 1) -> Array:
+def as_counts(value: Any, name: str, minimum: int = 1) -> Array:
     """Return whole numbers of any shape, as int64."""
     array = as_floats(value, name)
     bad = (array < minimum) | (array != np.round(array)) | (array > 2.0**53)
@@ -178,6 +178,18 @@ def as_counts(value: Any, name: str, *, minimum: int = 1) -> Array:
             f"{name} contains {array[bad].flat[0]:g}; use whole numbers from {minimum} to 2**53."
         )
     return array.astype(np.int64)
+
+
+def as_count(value: Any, name: str, minimum: int = 1) -> int:
+    """Return one whole number."""
+    return as_scalar(as_counts(value, name, minimum), name)
+
+
+def as_widths(value: Any, name: str) -> Array:
+    """Return numbers of neurons of any shape, as floats: whole, or infinite."""
+    array = as_floats(value, name, allow_inf=True)
+    as_counts(np.where(array == np.inf, 1, array), name)
+    return array
 
 
 def as_weights(value: Any, name: str, x: Array, x_name: str = "x") -> Array:
@@ -232,10 +244,11 @@ def require_choice(value: Any, name: str, choices: Collection[str]) -> None:
         raise ValueError(f"Unknown {name} {value!r}; use one of {', '.join(map(repr, choices))}.")
 
 
-def require_flag(value: Any, name: str) -> None:
-    """Raise unless ``value`` is True or False, or 1 or 0."""
+def as_flag(value: Any, name: str) -> bool:
+    """Return a switch, which must be True or False, or 1 or 0."""
     if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
         raise ValueError(f"{name} is {value!r}; pass True or False.")
+    return bool(value)
 
 
 def require_symmetric(matrix: Array, name: str) -> None:

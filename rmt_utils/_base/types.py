@@ -1,6 +1,5 @@
 """Types shared by the whole package."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -8,7 +7,6 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
-Advance: TypeAlias = Callable[[int], object]  # is told of each further few steps done
 
 
 class Errors(NamedTuple):

@@ -11,18 +11,15 @@ from scipy import special
 
 from .._base.inputs import as_array, as_floats, as_scalar, require_choice
 from .._base.types import Array
-from . import closed_coefficients as coefficients
 from . import closed_forms as closed
-from .closed_coefficients import Triple
 
 
 class Activation(NamedTuple):
-    """An activation's name, its function, and the closed forms of Φ and of d0, d1, d2 if known."""
+    """An activation's name, its function, and the closed form of Φ if one is known."""
 
     name: str
     function: Callable[[Array], Array]
     closed_form: Callable[[Array, Array, Array], Array] | None = None
-    closed_coefficients: Callable[[Array], Triple] | None = None
 
 
 @dataclass(frozen=True)
@@ -111,18 +108,18 @@ def _gelu(t: Array) -> Array:
 NAMED = {
     activation.name: activation
     for activation in (
-        Activation("linear", _identity, closed.linear, coefficients.linear),
-        Activation("sin", np.sin, closed.sin, coefficients.sin),
-        Activation("erf", special.erf, closed.erf, coefficients.erf),
-        Activation("cos", np.cos, closed.cos, coefficients.cos),
-        Activation("fourier", _fourier, closed.fourier, coefficients.fourier),
-        Activation("gauss", _gauss, closed.gauss, coefficients.gauss),
-        Activation("relu", _relu, closed.leaky_relu, coefficients.leaky_relu),
-        Activation("abs", np.abs, closed.absolute, coefficients.absolute),
-        Activation("sign", np.sign, closed.sign, coefficients.sign),
-        Activation("step", _step, closed.step, coefficients.step),
+        Activation("linear", _identity, closed.linear),
+        Activation("sin", np.sin, closed.sin),
+        Activation("erf", special.erf, closed.erf),
+        Activation("cos", np.cos, closed.cos),
+        Activation("fourier", _fourier, closed.fourier),
+        Activation("gauss", _gauss, closed.gauss),
+        Activation("relu", _relu, closed.leaky_relu),
+        Activation("abs", np.abs, closed.absolute),
+        Activation("sign", np.sign, closed.sign),
+        Activation("step", _step, closed.step),
         Activation("tanh", np.tanh),
-        Activation("gelu", _gelu, closed.gelu, coefficients.gelu),
+        Activation("gelu", _gelu, closed.gelu),
     )
 }
 
@@ -131,9 +128,9 @@ def as_activation(activation: str | Callable[[Array], Array]) -> Activation:
     """Resolve an activation given by its name or as a function."""
     # Not isinstance: a subclass may compute something else, and is treated as any callable.
     if type(activation) is LeakyReLU:
-        return _parametrised(activation, closed.leaky_relu, coefficients.leaky_relu)
+        return _parametrised(activation, closed.leaky_relu)
     if type(activation) is Quadratic:
-        return _parametrised(activation, closed.quadratic, coefficients.quadratic)
+        return _parametrised(activation, closed.quadratic)
     if callable(activation):
         function = partial(_call_checked, activation)
         _require_entrywise(function)
@@ -142,13 +139,8 @@ def as_activation(activation: str | Callable[[Array], Array]) -> Activation:
     return NAMED[activation]
 
 
-def _parametrised(
-    activation: LeakyReLU | Quadratic, kernel: Callable[..., Array], triple: Callable[..., Triple]
-) -> Activation:
-    values = vars(activation)
-    return Activation(
-        repr(activation), activation, partial(kernel, **values), partial(triple, **values)
-    )
+def _parametrised(activation: LeakyReLU | Quadratic, kernel: Callable[..., Array]) -> Activation:
+    return Activation(repr(activation), activation, partial(kernel, **vars(activation)))
 
 
 def _call_checked(function: Callable[[Array], Array], t: Array) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from .._base.inputs import as_counts, as_nonnegative, as_scalar
+from .._base.inputs import as_count, as_nonnegative, as_scalar
 from .._base.types import Array
 from .activations import as_activation
 
@@ -75,7 +75,7 @@ class Deep:
         it is usually given the scale √2.
     hidden_width : int
         The width at which a network draws every layer but the last. Narrow ones add to
-        its error; `tune` and `RandomFeatureTheory` warn where that may be much.
+        its error; where that may be much, the theories refuse and `tune` trains networks.
 
     Examples
     --------
@@ -97,8 +97,7 @@ class Deep:
         if any(isinstance(layer, Deep) for layer in self.layers):
             raise ValueError("layers holds another Deep; list all the layers in one.")
         as_layers(self)
-        width = as_scalar(as_counts(self.hidden_width, "hidden_width"), "hidden_width")
-        object.__setattr__(self, "hidden_width", width)
+        object.__setattr__(self, "hidden_width", as_count(self.hidden_width, "hidden_width"))
 
 
 ActivationLike: TypeAlias = str | Callable[[Array], Array] | Layer | Deep

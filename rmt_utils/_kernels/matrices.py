@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dpstrf
 
+from .._base import Array, blocks, require_memory
 from .._base.frames import column_names, require_same_columns
 from .._base.inputs import as_samples
-from .._base.memory import blocks, require_memory
-from .._base.progress import progress
-from .._base.types import Advance, Array
+from .._base.samples import squared_norms
 from .activations import as_activation
 from .layers import ActivationLike, Deep, Layer, as_layers
 from .mehler import series
@@ -48,9 +47,9 @@ class Kernel:
         runs = [(name, len(list(run))) for name, run in groupby(map(_name, self._layers))]
         self.name = " → ".join(f"{count} × " * (count > 1) + name for name, count in runs)
 
-    def block(self, products: Products, advance: Advance = lambda rows: None) -> Products:
+    def block(self, products: Products) -> Products:
         """Overwrite the samples' products with a block of Φ, and the diagonal of Φ on each side."""
-        return _activate(self._layers[-1], self._through_hidden_layers(products), advance)
+        return _activate(self._layers[-1], self._through_hidden_layers(products))
 
     def draw(self, width: int, p: int, rng: np.random.Generator) -> list[Neurons]:
         """Draw every layer, from one on ``p`` inputs to one of ``width`` neurons."""
@@ -115,7 +114,7 @@ def kernel(activation: ActivationLike, x: ArrayLike, x2: ArrayLike | None = None
 
     Warns
     -----
-    UserWarning
+    TheoryWarning
         If a numerical kernel may miss the accuracy below; it says by how much.
 
     Notes
@@ -136,22 +135,13 @@ def kernel(activation: ActivationLike, x: ArrayLike, x2: ArrayLike | None = None
     x = as_samples(x, "x")
     x2 = None if x2 is None else as_samples(x2, "x2", features=x.shape[1])
     require_memory(lambda n: n * (n if x2 is None else len(x2)), len(x), "kernel")
-    with progress(None, "kernel", total=len(x)) as bar:
-        return phi.block(inner_products(x, x2), bar.update).inner
+    return phi.block(inner_products(x, x2)).inner
 
 
 def inner_products(x: Array, x2: Array | None = None) -> Products:
     """Return the products of the rows of ``x`` with those of ``x2``, or with themselves."""
     rows, columns = squared_norms(x, "x"), None if x2 is None else squared_norms(x2, "x2")
     return Products(x @ (x if x2 is None else x2).T, rows, columns)
-
-
-def squared_norms(x: Array, name: str) -> Array:
-    """Return each row's squared length, refusing those whose products would overflow."""
-    norms = np.einsum("ij,ij->i", x, x)
-    if not norms.max() < 1e150:
-        raise ValueError(f"{name} has entries too large for double precision; scale it down.")
-    return norms
 
 
 def _name(layer: Layer) -> str:
@@ -181,7 +171,7 @@ def _affine(layer: Layer, products: Products) -> Products:
     return Products(inner, gain * a + shift, None if b is None else gain * b + shift)
 
 
-def _activate(layer: Layer, products: Products, advance: Advance = lambda rows: None) -> Products:
+def _activate(layer: Layer, products: Products) -> Products:
     """Map the products of a layer's inputs to those of its outputs, in place."""
     sigma, (inner, a, b) = as_activation(layer.activation), _affine(layer, products)
     other = a if b is None else b
@@ -196,7 +186,6 @@ def _activate(layer: Layer, products: Products, advance: Advance = lambda rows: 
             return form(inner[rows, columns], a[rows, None], other[columns])
 
     for rows in blocks(*inner.shape):
-        advance(rows.stop - rows.start)
         if b is not None:
             inner[rows] = evaluate(rows, slice(None))
             continue

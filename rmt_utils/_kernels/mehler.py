@@ -13,7 +13,7 @@ import numpy as np
 
 from .._base.memory import blocks
 from .._base.types import Array
-from .._base.warn import warn
+from .._base import warn
 from .closed_forms import cosine
 from .hermite import FINEST_NODES, Expansion, expand
 

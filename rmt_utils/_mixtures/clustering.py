@@ -11,12 +11,12 @@ from .._base.inputs import (
     as_generator,
     as_labels,
     as_scalar,
-    require_flag,
+    as_flag,
     require_symmetric,
 )
 from .._base.memory import require_memory
 from .._base.types import Array, Seed
-from .._base.warn import warn
+from .._base import warn
 
 
 def spectral_clustering(
@@ -83,7 +83,7 @@ def spectral_clustering(
                 f"start has {len(names)} group(s) but n_clusters is {n_clusters}; "
                 "give one group for each cluster."
             )
-    require_flag(normalise, "normalise")
+    as_flag(normalise, "normalise")
     roots = np.sqrt(_degrees(matrix)) if normalise else np.ones(n)
     if normalise:
         matrix = matrix / roots / roots[:, None]

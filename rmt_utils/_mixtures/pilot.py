@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.types import Array
-from .._base.warn import warn
+from .._base import warn
 
 TOLERANCE = 0.1  # on the leverage, and on the share of any other quantity that is noise
 

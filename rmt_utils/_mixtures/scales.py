@@ -6,7 +6,7 @@ variance of 0.01. What is lost matters only at ridges, rates or eigenvalues that
 
 import numpy as np
 
-from .._base.warn import warn
+from .._base import warn
 from .._numerics.fixed_point import Solver
 from .mixture import Mixture
 

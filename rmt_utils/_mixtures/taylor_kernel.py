@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse.linalg import eigsh
 
 from .._base.frames import require_same_columns, warn_if_rows_differ
-from .._base.inputs import as_labels, as_nonnegative, as_samples, require_flag
+from .._base.inputs import as_labels, as_nonnegative, as_samples, as_flag
 from .._base.memory import blocks, require_memory
 from .._base.types import Array
 from .._kernels.activations import as_activation
@@ -212,7 +212,7 @@ def class_separation(mixture: Mixture, *, centred: bool = False) -> Separation:
     [1.0, 0.0]
     """
     require_mixture(mixture)
-    require_flag(centred, "centred")
+    as_flag(centred, "centred")
     k, p = mixture.means.shape
     if k < 2:
         raise ValueError("mixture has one class; pass at least two to compare.")

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from .._base.frames import warn_if_rows_differ
 from .._base.inputs import as_labels, as_nonnegative, as_samples
 from .._base.memory import blocks, require_memory
-from .._base.progress import progress
+from .._base import progress
 from .._base.types import Array
 
 # Further than this from the data's variance, a ridge costs over half the digits to cancellation.

@@ -14,9 +14,9 @@ from .._base.inputs import (
     as_samples,
     as_scalar,
     as_targets,
-    require_flag,
+    as_flag,
 )
-from .._base.progress import progress as progress_bar
+from .._base import progress as progress_bar
 from .._base.repeats import warn_if_copied
 from .._base.scales import warn_if_dwarfed, warn_unless_unit_scale
 from .._base.types import Array
@@ -232,7 +232,7 @@ def learning_curve(
     Out of reach: the curve levels off above this error. Try another model.
     """
     kernel, samples = Kernel(activation), as_samples(x, "x")
-    require_flag(progress or False, "progress")
+    as_flag(progress or False, "progress")
     classes = find_classes(y, samples, task)
     if classes is None:
         targets = as_targets(y, "y", samples)

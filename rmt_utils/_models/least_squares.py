@@ -7,7 +7,7 @@ from scipy import linalg
 from scipy.linalg.blas import dsyrk
 
 from .._base.memory import blocks
-from .._base.progress import progress
+from .._base import progress
 from .._base.types import Array
 from .._features.weighting import Weighting
 

@@ -17,13 +17,13 @@ from .._base.inputs import (
     as_nonnegative,
     as_scalar,
     as_weights,
-    require_flag,
+    as_flag,
 )
 from .._base.memory import blocks, require_memory
-from .._base.progress import progress
+from .._base import progress
 from .._base.scales import squared_lengths, warn_if_scale_differs
 from .._base.types import Array, Seed
-from .._base.warn import warn
+from .._base import warn
 from .._features.weighting import Weighting
 from .._kernels.layers import ActivationLike
 from .._kernels.matrices import Kernel, Neurons
@@ -45,7 +45,7 @@ class _Network(BaseEstimator):
         kernel = Kernel(self.activation)
         width = as_scalar(as_counts(self.width, "width"), "width")
         ridge = as_scalar(as_nonnegative(self.ridge, "ridge"), "ridge")
-        require_flag(self.fit_intercept, "fit_intercept")
+        as_flag(self.fit_intercept, "fit_intercept")
         n, p = x.shape
         _require_memory(kernel, n, p, width)
         neurons = kernel.draw(width, p, as_generator(self.random_state, "random_state"))

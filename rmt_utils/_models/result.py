@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from .._base.classes import class_index, class_targets
 from .._base.inputs import as_floats, as_nonnegative, as_scalar
 from .._base.types import Array, Seed
-from .._base.warn import warn
+from .._base import warn
 from .._kernels.layers import ActivationLike, Deep
 from .._kernels.matrices import Kernel
 from .network import RandomFeatureClassifier, RandomFeatureRidge

@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._base.frames import column_names
-from .._base.inputs import require_flag
+from .._base.inputs import as_flag
 from .._base.types import Array
-from .._base.warn import warn
+from .._base import warn
 from .conventions import estimator_samples, record_columns
 
 # Deviations, as shares of a feature's mean, that rounding explains in double or single precision.
@@ -61,7 +61,7 @@ class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         UnitScaler
             This transformer.
         """
-        require_flag(self.per_feature, "per_feature")
+        as_flag(self.per_feature, "per_feature")
         x = estimator_samples(X)
         # Measured from one sample, a constant feature has a variance of exactly 0.
         offsets = x - x[0]

@@ -9,10 +9,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, Regre
 from sklearn.utils.validation import check_is_fitted
 
 from .._base.classes import class_targets, class_weights
-from .._base.inputs import as_counts, as_generator, as_scalar, require_flag
+from .._base.inputs import as_counts, as_generator, as_scalar, as_flag
 from .._base.memory import require_memory
 from .._base.types import Array, Seed
-from .._base.warn import warn
+from .._base import warn
 from .._features.problem import as_problem
 from .._kernels.layers import ActivationLike
 from .conventions import estimator_labels, estimator_samples, estimator_targets, record_columns
@@ -40,7 +40,7 @@ class _SelfTuning(BaseEstimator):
     ) -> tuple[Choice, np.random.Generator]:
         activations = None if self.activations is None else as_tuple(self.activations)
         widths = np.unique(as_counts(self.widths, "widths"))
-        require_flag(self.per_feature or False, "per_feature")
+        as_flag(self.per_feature or False, "per_feature")
         rng, (n, p) = as_generator(self.random_state, "random_state"), x.shape
         size = int(np.clip(n // 10, *_SEARCHED))
         if self.max_samples is not None:

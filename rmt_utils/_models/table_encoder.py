@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._base.inputs import as_counts, as_scalar
 from .._base.memory import require_memory
 from .._base.types import Array
-from .._base.warn import warn
+from .._base import warn
 from .columns import Reading, examine, read, unreadable
 from .scaler import UnitScaler
 

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from .._base.classes import class_index, class_targets, class_weights, find_classes
 from .._base.frames import column_names
-from .._base.inputs import as_counts, as_nonnegative, as_samples, as_targets, require_flag
+from .._base.inputs import as_counts, as_nonnegative, as_samples, as_targets, as_flag
 from .._base.scales import warn_unless_unit_scale
 from .._base.types import Array
-from .._base.warn import warn
+from .._base import warn
 from .._features.problem import Problem, as_problem
 from .._kernels.layers import ActivationLike
 from .._kernels.matrices import Kernel
@@ -100,7 +100,7 @@ def tune(
     kernels = [Kernel(activation) for activation in given]
     widths = np.unique(as_counts(widths, "widths"))
     ridges = np.unique(as_nonnegative(_RIDGES if ridges is None else ridges, "ridges"))
-    require_flag(progress or False, "progress")
+    as_flag(progress or False, "progress")
     classes = find_classes(y, as_samples(x, "x"), task)
     encode = as_targets if classes is None else partial(class_targets, classes)
     problem = as_problem(x, y, x_val, y_val, intercept=intercept, suffix="val", encode=encode)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.memory import blocks, require_memory
-from .._base.progress import progress
+from .._base import progress
 from .._base.types import Array
 from .contour import with_conjugates
 from .symmetric import invert, phase_of_determinant

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base.memory import blocks, require_memory
-from .._base.progress import progress
+from .._base import progress
 from .._base.types import Array
 from .contour import with_conjugates
 from .covariances import represent

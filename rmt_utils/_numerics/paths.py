@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.interpolate import KroghInterpolator
 
-from .._base.progress import progress
+from .._base import progress
 from .._base.types import Array
 from .newton import Equation, FixedPoint
 

@@ -1,11 +1,18 @@
-"""Inverse and determinant of symmetric matrices, real or complex (not Hermitian)."""
+"""Eigenpairs, inverse and determinant of symmetric matrices, real or complex (not Hermitian)."""
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
+from scipy.linalg import eigh, get_lapack_funcs
 
 from .._base.types import Array
 
 _LEAF = 64
+
+
+def eigenpairs(matrix: Array) -> tuple[Array, Array]:
+    """Return the ascending eigenvalues and the eigenvectors of a real matrix, which is lost."""
+    # Divide and conquer is the fastest, but LAPACK counts its workspace in 32 bits.
+    fits = 2 * len(matrix) ** 2 + 6 * len(matrix) + 1 < 2**31
+    return eigh(matrix.T, overwrite_a=True, check_finite=False, driver="evd" if fits else "evr")
 
 
 def invert(matrix: Array) -> Array:

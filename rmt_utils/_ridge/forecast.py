@@ -1,17 +1,17 @@
 """The error at the best ridge for each size up to the pool's, and its continuation beyond."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 from scipy.optimize import nnls
 
+from .._base import Array
 from .._base.classes import class_index
-from .._base.types import Array
-from .one_ridge import OneRidge
-from .own_ridges import solve
-from .theory import risks
+from .held_out import LeftOut
+from .size import best_ridges, predict
+from .spectrum import Spectrum
 
 HORIZON = 16  # times the pool's size; nothing is forecast further
 SMALLEST = 10  # samples
@@ -44,32 +44,19 @@ def anchors(pool_size: int) -> Array:
     return np.round(pool_size * _ANCHORS).astype(int)
 
 
-def best_points(
-    start: OneRidge, y: Array, sizes: Array, classify: bool, advance: Callable[[int], object]
-) -> dict[int, Point]:
-    """Choose each size's penalty with one κ for all samples, then give each sample its own."""
-    pool = start.pool
-    kappas = (pool.values.sum() / pool.size or 1.0) * np.logspace(-6, 5, 45)
-    rough, penalties = start.test_errors(sizes, kappas)
-    # A flat curve ties to rounding, and then the largest ridge is the safest.
-    good = rough <= rough.min(axis=1, keepdims=True) * (1 + 1e-6)
-    best = np.max(np.where(good, penalties, 0), axis=1)
-    guessing = np.ones(len(y))
+def best_point(train: Spectrum, pool: LeftOut, size: int, width: float, classify: bool) -> Point:
+    """Choose the size's ridge with one κ for all samples, then give each sample its own."""
+    (ridge,) = best_ridges(pool, np.array([size]))
+    scores = predict(train, pool, size, ridge, width, rates=classify, tolerance=1e-2).scores
+    (losses,), (squared,) = scores.losses(classify), scores.losses(rates=False)
     if classify:
-        index = class_index(y)
+        index = class_index(pool.targets)
         guessing = index != np.bincount(index).argmax()
-    points = {}
-    for size, penalty in zip(sizes.tolist(), best.tolist(), strict=True):
-        outputs = solve(start, size, penalty, matrices=classify, tolerance=1e-2)
-        losses = risks(outputs, y) if classify else outputs.squared_errors
         # With nothing to learn, the intercept votes against each sample that is left out.
-        if classify and losses.mean() > guessing.mean():
-            losses = guessing
-        # Each sample also teaches. Pilots of the development tasks scatter by this much more.
-        standard_error = (1.25 - 0.2 * size / pool.size) * losses.std() / np.sqrt(pool.size)
-        points[size] = Point(outputs.squared_errors, losses.mean(), standard_error, penalty)
-        advance(1)
-    return points
+        losses = guessing if losses.mean() > guessing.mean() else losses
+    # Each sample also teaches. Pilots of the development tasks scatter by this much more.
+    standard_error = (1.25 - 0.2 * size / train.n) * losses.std() / np.sqrt(train.n)
+    return Point(squared, losses.mean(), standard_error, ridge * size)
 
 
 class Curve:

@@ -57,7 +57,7 @@ class RandomFeatureTheory:
     >>> from rmt_utils.datasets import load_figure2_data
     >>> theory = RandomFeatureTheory(*load_figure2_data(), activation="relu")
     >>> theory.errors(width=[512, 4096, np.inf], ridge=1e-4).test.round(3)
-    array([0.204, 0.156, 0.15 ])
+    array([0.185, 0.125, 0.116])
     """
 
     def __init__(

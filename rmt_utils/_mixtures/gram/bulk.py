@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 from scipy.optimize import nnls
 
-from ..._base.progress import progress
+from ..._base import progress
 from ..._base.types import Array
 from ..._numerics.fixed_point import Solver
 

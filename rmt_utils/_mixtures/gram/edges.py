@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from ..._base.progress import progress
+from ..._base import progress
 from ..._base.types import Array
 from ..._numerics.fixed_point import Solver
 from ..._numerics.newton import spectral_radius

@@ -6,7 +6,7 @@ from scipy.special import ndtri
 from scipy.stats import qmc
 from sklearn.cluster import KMeans
 
-from ..._base.progress import progress
+from ..._base import progress
 from ..._base.types import Array
 from ..._numerics.misclassification import argmax_error
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._base.progress import progress
+from ..._base import progress
 from ..._base.types import Array
 from ..._numerics.fixed_point import Resolvents, Solver
 from ..._numerics.newton import FixedPoint

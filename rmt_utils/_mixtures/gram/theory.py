@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..._base.inputs import as_counts, as_floats, as_scalar, require_choice
 from ..._base.memory import require_memory
 from ..._base.types import Array
-from ..._base.warn import warn
+from ..._base import warn
 from ..._numerics.fixed_point import Solver
 from ..._numerics.misclassification import sign_error
 from ..mixture import Mixture, require_mixture

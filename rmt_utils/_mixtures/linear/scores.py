@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import null_space
 
 from ..._base.memory import blocks, require_memory
-from ..._base.progress import progress
+from ..._base import progress
 from ..._base.types import Array
 from ..._numerics.contour import contours, with_conjugates
 from ..._numerics.fixed_point import Resolvents, Solver

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._base.inputs import as_nonnegative, broadcast, require_choice, require_flag
+from ..._base.inputs import as_nonnegative, broadcast, require_choice, as_flag
 from ..._base.memory import blocks
-from ..._base.progress import progress
+from ..._base import progress
 from ..._base.types import Array, Errors
 from ..._numerics.misclassification import argmax_error, sign_error
 from ..mixture import Mixture, require_mixture
@@ -102,7 +102,7 @@ class LinearTheory:
             diverges: at ridge 0, on the interpolation threshold.
         """
         ridges = as_nonnegative(ridge, "ridge")
-        require_flag(intercept, "intercept")
+        as_flag(intercept, "intercept")
         require_choice(metric, "metric", _METRICS)
         self._check_scales(ridges.min())
         score = partial(self._model.ridge, intercept=intercept)
