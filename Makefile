@@ -65,7 +65,7 @@ bench: .venv/.has-bench  ## Measure speed and rewrite the appendix page
 	$(BIN)/python -m benchmarks $(ARGS)
 
 models: .venv/.has-gan  ## Retrain the GAN and the CNN
-	$(BIN)/python -m rmt_utils.gan $(ARGS)
+	$(BIN)/python -m tools.gan $(ARGS)
 
 clean:  ## Remove what was built, and the environment; your notebooks stay
 	$(PYTHON) -m tools.working_copy

@@ -10,8 +10,8 @@ import numpy as np
 from IPython.display import display
 from numpy.typing import ArrayLike
 
-from ._base.inputs import as_floats, as_nonnegative, broadcast, require_choice, as_flag
-from ._base.types import Array
+from ._base import Array
+from ._base.inputs import as_flag, as_floats, as_nonnegative, broadcast, require_choice
 from ._reader import MODE, wording
 
 __all__ = [

@@ -7,19 +7,17 @@ from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
+from ._base import Array, Seed, require_memory
 from ._base.inputs import (
-    as_counts,
+    as_count,
+    as_flag,
     as_floats,
     as_generator,
     as_labels,
     as_samples,
-    as_scalar,
     require_choice,
-    as_flag,
     require_symmetric,
 )
-from ._base.memory import require_memory
-from ._base.types import Array, Seed
 from ._kernels.activations import NAMED
 from ._kernels.matrices import kernel
 from ._mixtures.clustering import spectral_clustering
@@ -205,7 +203,7 @@ def gap_to_published(
 
 
 def _count(value: int, name: str) -> int:
-    return as_scalar(as_counts(value, name), name)
+    return as_count(value, name)
 
 
 def _two_equal_classes(matrix: ArrayLike, labels: ArrayLike) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import rmt_utils
 
 PACKAGE = Path(rmt_utils.__file__).parent
-LAYERS = ["_base", "_numerics", "_kernels", "_features", "_samples", "_mixtures", "_models"]
+LAYERS = ["_base", "_numerics", "_kernels", "_ridge", "_mixtures", "_models"]
 
 
 def imports():

@@ -68,6 +68,15 @@ def _first(bad: Array, value: Any) -> str:
     return f" (first at index {index}{f', column {names[index[-1]]!r}' if names else ''})"
 
 
+def as_complex_points(value: Any, name: str) -> Array:
+    """Return finite, non-zero points of the complex plane; real ones stay real."""
+    z = as_array(value, name)
+    z = as_floats(z.real, name) + (1j * as_floats(z.imag, name) if z.dtype.kind == "c" else 0)
+    if not z.all():
+        raise ValueError(f"{name} contains 0, where the resolvent may not exist; use a small one.")
+    return np.asarray(z)
+
+
 def as_samples(value: Any, name: str, *, features: int | None = None) -> Array:
     """Return an (n, p) matrix of samples, with ``p == features`` if that is given."""
     x = as_floats(value, name)
@@ -190,6 +199,12 @@ def as_widths(value: Any, name: str) -> Array:
     array = as_floats(value, name, allow_inf=True)
     as_counts(np.where(array == np.inf, 1, array), name)
     return array
+
+
+def as_width(value: Any, name: str) -> Any:
+    """Return one number of neurons: an int, or infinity."""
+    width = as_scalar(as_widths(value, name), name)
+    return width if width == np.inf else int(width)
 
 
 def as_weights(value: Any, name: str, x: Array, x_name: str = "x") -> Array:

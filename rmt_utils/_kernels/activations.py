@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from .._base import Array
 from .._base.inputs import as_array, as_floats, as_scalar, require_choice
-from .._base.types import Array
 from . import closed_forms as closed
 
 

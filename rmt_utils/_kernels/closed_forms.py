@@ -6,7 +6,7 @@ parallel and very long vectors.
 
 import numpy as np
 
-from .._base.types import Array
+from .._base import Array
 
 # Rounding in an inner product moves the cosine of parallel vectors by less than this.
 _PARALLEL = 1e-14

@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from .._base.memory import blocks, require_memory
-from .._base.types import Array
+from .._base import Array, blocks, require_memory
 
 FINEST_NODES = 4096
 _CROWDING = 1 / 8  # below this ξ, the spacing of the nodes shrinks in proportion to ξ

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from .._base import Array
 from .._base.inputs import as_count, as_nonnegative, as_scalar
-from .._base.types import Array
 from .activations import as_activation
 
 

@@ -11,9 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .._base.memory import blocks
-from .._base.types import Array
-from .._base import warn
+from .._base import Array, blocks, warn
 from .closed_forms import cosine
 from .hermite import FINEST_NODES, Expansion, expand
 

@@ -4,19 +4,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.cluster import KMeans
 
-from .._base.frames import warn_if_rows_differ
+from .._base import Array, Seed, require_memory, warn
+from .._base.frames import require_same_rows
 from .._base.inputs import (
-    as_counts,
+    as_count,
+    as_flag,
     as_floats,
     as_generator,
     as_labels,
-    as_scalar,
-    as_flag,
     require_symmetric,
 )
-from .._base.memory import require_memory
-from .._base.types import Array, Seed
-from .._base import warn
+from .._numerics.symmetric import eigenpairs
 
 
 def spectral_clustering(
@@ -67,7 +65,7 @@ def spectral_clustering(
     >>> spectral_clustering(x @ x.T, 2, rng=0).tolist()
     [0, 1, 0, 1]
     """
-    warn_if_rows_differ(start, "start", matrix, "matrix")
+    require_same_rows(start, "start", matrix, "matrix")
     matrix = as_floats(matrix, "matrix")
     n = len(np.atleast_1d(matrix))
     if matrix.shape == (n, n):
@@ -75,7 +73,7 @@ def spectral_clustering(
     require_symmetric(matrix, "matrix")
     n_clusters = _at_most(n, n_clusters, "n_clusters")
     n_vectors = n_clusters if n_vectors is None else _at_most(n, n_vectors, "n_vectors")
-    restarts = as_scalar(as_counts(restarts, "restarts"), "restarts")
+    restarts = as_count(restarts, "restarts")
     if start is not None:
         names, groups = as_labels(start, "start", matrix, "matrix")
         if len(names) != n_clusters:
@@ -85,11 +83,11 @@ def spectral_clustering(
             )
     as_flag(normalise, "normalise")
     roots = np.sqrt(_degrees(matrix)) if normalise else np.ones(n)
-    if normalise:
-        matrix = matrix / roots / roots[:, None]
+    matrix = matrix / roots / roots[:, None]
+    rounding = 10 * n * np.finfo(float).eps * np.abs(matrix).max()
     # The full solver: on a repeated eigenvalue LAPACK's partial one loses vectors, or fails.
-    values, vectors = (part[..., -n_vectors:] for part in np.linalg.eigh(matrix))
-    informative = np.abs(values) > 10 * n * np.finfo(float).eps * np.abs(matrix).max()
+    values, vectors = (part[..., -n_vectors:] for part in eigenpairs(matrix))
+    informative = np.abs(values) > rounding
     if not informative.any():
         raise ValueError("matrix has no positive eigenvalue; pass similarities, such as a kernel.")
     if (rank := informative.sum()) < n_vectors:
@@ -123,7 +121,7 @@ def _degrees(matrix: Array) -> Array:
 
 
 def _at_most(n: int, value: int, name: str) -> int:
-    count = as_scalar(as_counts(value, name), name)
+    count = as_count(value, name)
     if count > n:
         raise ValueError(f"{name} is {count} but matrix has {n} samples; use at most {n}.")
     return count

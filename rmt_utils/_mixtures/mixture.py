@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import polar
 
-from .._base.frames import by_label, column_names, require_same_columns, warn_if_rows_differ
+from .._base import Array, Seed, require_memory
+from .._base.frames import by_label, column_names, require_same_columns, require_same_rows
 from .._base.inputs import (
     as_counts,
     as_floats,
@@ -16,8 +17,6 @@ from .._base.inputs import (
     as_samples,
     require_symmetric,
 )
-from .._base.memory import require_memory
-from .._base.types import Array, Seed
 from .pilot import Pilot
 
 # A singular covariance computed in single precision dips about this far below zero.
@@ -55,7 +54,7 @@ class Mixture:
     ((5, 2), [0, 0, 1, 1, 1])
     """
 
-    # Known only from `fit` or from data frames, and absent from pickles of version 0.1.0.
+    # Known only from `fit`, or from data frames.
     _pilot: Pilot | None = None
     _columns: list[Any] | None = None
     _rows: list[Any] | None = None
@@ -63,7 +62,7 @@ class Mixture:
     def __init__(self, means: ArrayLike, covariances: ArrayLike, counts: ArrayLike) -> None:
         self._columns = column_names(means)
         require_same_columns(covariances, "covariances", self._columns, "means")
-        warn_if_rows_differ(covariances, "covariances", means, "means")
+        require_same_rows(covariances, "covariances", means, "means")
         self.means = as_floats(means, "means").copy()
         self._rows = list(cast(Any, means).index) if self._columns else None
         names = np.array(self._rows or range(len(np.atleast_1d(self.means))))
@@ -85,12 +84,9 @@ class Mixture:
 
         The covariance is :math:`\sum_i (x_i - m_a)(x_i - m_a)^\top / (n_a - 1)`.
 
-        Predictions treat these estimates as exact. That is sound if the samples
-        far outnumber the dimensions that a prediction depends on, or far outnumber
-        `counts`. Otherwise it is not, even for the samples' own counts: chance
-        differences between the classes pass for signal, so test errors come out too
-        low, and the spectrum too wide. A small pilot cannot speak for a large
-        training set. Each prediction warns if its own answer is affected.
+        Chance differences between the classes must not pass for signal. So the mixture
+        remembers how many samples it came from, and each prediction either corrects for
+        their noise or, where it cannot and the noise matters, refuses; see :ref:`app-pilot`.
 
         Parameters
         ----------
@@ -107,7 +103,7 @@ class Mixture:
         Mixture
             Its classes are in the order of the sorted labels.
         """
-        warn_if_rows_differ(labels, "labels", x)
+        require_same_rows(labels, "labels", x)
         columns, x = column_names(x), as_samples(x, "x")
         classes, index = as_labels(labels, "labels", x, min_count=2)
         k, p = len(classes), x.shape[1]
@@ -131,8 +127,7 @@ class Mixture:
         Parameters
         ----------
         rng : int or numpy.random.Generator, optional
-            The source of randomness. A network given the same seed draws the same
-            numbers for its weights, so give it another.
+            The source of randomness.
 
         Returns
         -------
@@ -164,7 +159,13 @@ class Mixture:
         flat = self.covariances.reshape(len(self.counts), -1) / unit
         if centred:
             flat -= np.average(flat, axis=0, weights=self.counts)
-        return flat @ flat.T
+        return flat @ flat.T - self._noise((self._traces / unit) ** 2, centred=centred, spent=1)
+
+    def _noise(self, variances: Array, *, centred: bool, spent: int = 0) -> Array:
+        """Return what the pilot adds to the products of class averages, of terms that so vary."""
+        centring = np.eye(len(self.counts)) - centred * self.counts / self.counts.sum()
+        sizes = self._pilot.sizes if self._pilot else np.inf
+        return centring * (variances / (sizes - spent)) @ centring.T
 
     @cached_property
     def _roots(self) -> list[Array]:

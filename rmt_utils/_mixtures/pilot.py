@@ -1,23 +1,17 @@
-"""When moments come from too few samples to predict from.
+"""When moments come from a sample, the pilot, whose noise could pass for signal.
 
-A prediction treats fitted moments as exact, so in effect it tests on the samples that they were
-fitted to, the pilot. The harm depends on one number, the *leverage* of a pilot sample,
-
-    h_a = n_a δ_a / (1 + δ_a) / (pilot size of class a - 1):
-
-the degrees of freedom spent on its class, over those that the pilot has. Its own target makes up a
-share h of its score, which deflates the squared error by (1 - h)²; and what is predicted of the
-spectrum at z holds in truth at z / (1 - h). As δ depends on the question, so does the verdict.
+Taking them as exact would in effect test on the pilot itself, where a sample's own target makes up
+a share h of its score: its leverage. `LinearTheory` takes that share out, as leaving one out does.
+What is predicted of the spectrum at z holds in truth at z/(1 - h), so `GramTheory` needs h small.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from .._base.types import Array
-from .._base import warn
+from .._base import Array
 
-TOLERANCE = 0.1  # on the leverage, and on the share of any other quantity that is noise
+TOLERANCE = 0.1  # the relative error from the pilot's size beyond which a prediction is refused
 
 
 class Pilot(NamedTuple):
@@ -26,19 +20,26 @@ class Pilot(NamedTuple):
     sizes: Array
     counts: Array
 
-    def leverages(self, fitted: Array) -> Array:
-        """Return h_a from δ_a / (1 + δ_a), which is along the last axis."""
-        return fitted * self.counts / (self.sizes - 1)
+    @property
+    def drawn(self) -> Array:
+        """The share of each class that a training set takes, leaving one sample to test on."""
+        return np.minimum(self.counts, self.sizes - 1) / self.sizes
 
-    def mean_leverage(self, fitted: Array) -> Array:
-        """Return the mean of |h_a| over the samples to predict for."""
-        return np.average(np.abs(self.leverages(fitted)), axis=-1, weights=self.counts)
+    @property
+    def lacking(self) -> float:
+        """The share of the training set that the pilot cannot supply."""
+        return float(np.maximum(self.counts - self.sizes, 0).sum() / self.counts.sum())
 
-    def warn(self, effect: str, remedy: str) -> None:
-        """Warn, in words that always begin alike so that one filter catches them all."""
-        warn(
+    def leverage(self, deltas: Array) -> Array:
+        """Return the mean of |h| over the samples, for the classes' δ along the last axis."""
+        each = (1 - 1 / (1 + deltas)) * self.counts / (self.sizes - 1)
+        return np.average(np.abs(each), axis=-1, weights=self.counts)
+
+    def refuse(self, effect: str) -> NoReturn:
+        """Raise, with the remedies."""
+        raise ValueError(
             f"mixture was fitted on too few samples ({self.sizes.sum():,}, of which "
-            f"{self.sizes.min():,} in the smallest class): {effect}. "
-            f"Fit it on more samples or fewer features, or {remedy}. To predict errors from "
-            "a pilot, use rmt_utils.learning_curve, which fits no moments."
+            f"{self.sizes.min():,} in the smallest class): {effect}. Fit it on more samples or "
+            "fewer features, or predict for smaller counts. If its moments are to be taken as "
+            "exact, pass them to Mixture(means, covariances, counts)."
         )

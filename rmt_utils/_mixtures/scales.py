@@ -6,7 +6,6 @@ variance of 0.01. What is lost matters only at ridges, rates or eigenvalues that
 
 import numpy as np
 
-from .._base import warn
 from .._numerics.fixed_point import Solver
 from .mixture import Mixture
 
@@ -18,8 +17,8 @@ _REAL = 1e-8  # an eigenvalue of a correlation matrix that rounding cannot expla
 _OFFSET = 1e13  # a squared mean over a variance, from which MᵀRM keeps under three digits
 
 
-def warn_if_erased(mixture: Mixture, solver: Solver, gamma: float) -> None:
-    """Warn if a prediction at a ridge of size ``gamma`` depends on what rounding has erased."""
+def require_resolved(mixture: Mixture, solver: Solver, gamma: float) -> None:
+    """Raise if a prediction at a ridge of size ``gamma`` depends on what rounding has erased."""
     squares = np.max(mixture.means**2, axis=0)
     variances = solver.shares @ mixture._variances
     varies = variances > _CONSTANT * squares
@@ -41,9 +40,9 @@ def warn_if_erased(mixture: Mixture, solver: Solver, gamma: float) -> None:
     if lost or faint or offset > _OFFSET:
         largest = int(np.argmax(variances + squares))
         name = mixture._columns[largest] if mixture._columns else largest
-        warn(
+        raise ValueError(
             f"mixture has columns of very different scales: column {name!r}, of size "
-            f"{np.sqrt(variances + squares)[largest]:.1e}, erases finer detail in rounding, and "
-            "this prediction may be wrong. Centre and rescale the columns with "
-            "UnitScaler(per_feature=True), and drop any that hold only rounding noise."
+            f"{np.sqrt(variances + squares)[largest]:.1e}, erases finer detail in rounding. "
+            "Centre and rescale the columns with UnitScaler(per_feature=True), and drop any that "
+            "hold only rounding noise."
         )

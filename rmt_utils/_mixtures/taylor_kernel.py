@@ -4,21 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse.linalg import eigsh
 
-from .._base.frames import require_same_columns, warn_if_rows_differ
-from .._base.inputs import as_labels, as_nonnegative, as_samples, as_flag
-from .._base.memory import blocks, require_memory
-from .._base.types import Array
+from .._base import Array, blocks, require_memory
+from .._base.frames import require_same_columns, require_same_rows
+from .._base.inputs import as_flag, as_labels, as_nonnegative, as_samples
+from .._base.samples import squared_norms
 from .._kernels.activations import as_activation
 from .._kernels.layers import ActivationLike, Deep, Layer
-from .._kernels.matrices import Kernel, Products, squared_norms
+from .._kernels.matrices import Kernel, Products
 from .._kernels.mehler import moments
 from .mixture import Mixture, require_mixture
-from .pilot import TOLERANCE
-
-_NOISE_SHARE = 0.25  # of the larger statistic, from which on noise may decide between the two
-_FAINT = 0.1  # the statistics matter when they are of order 1, so less noise misleads no one
 
 
 class Coefficients(NamedTuple):
@@ -70,12 +65,10 @@ def kernel_coefficients(activation: ActivationLike, tau: ArrayLike) -> Coefficie
     flat = tau.ravel()
     if isinstance(activation, Layer | Deep):
         d0, d1, d2 = np.transpose([_from_kernel(Kernel(activation), value) for value in flat])
-    elif (sigma := as_activation(activation)).closed_coefficients is None:
-        expansion = moments(sigma.function, flat)
+    else:
+        expansion = moments(as_activation(activation).function, flat)
         h = expansion.coefficients
         d0, d1, d2 = expansion.remainders(2).sum(axis=0), h[1] ** 2 / flat, (h[2] / flat) ** 2 / 2
-    else:
-        d0, d1, d2 = (d + np.zeros_like(flat) for d in sigma.closed_coefficients(flat))
     return Coefficients(*(np.maximum(d, 0).reshape(tau.shape)[()] for d in (d0, d1, d2)))
 
 
@@ -110,7 +103,6 @@ def taylor_kernel(
     in the units of `x`, where :math:`m_a` and :math:`C_a` absorb the powers of p.
     For a `Deep`, the weight of :math:`\psi_i \psi_j` is not :math:`d_2` but the mixed
     derivative of Φ in the two squared lengths.
-    `equivalent_kernel` is another name for this function.
 
     Parameters
     ----------
@@ -124,7 +116,6 @@ def taylor_kernel(
         were a data frame; or any k labels, matched in sorted order.
     mixture : Mixture
         The class means and covariances in the units of `x`. Its counts are unused.
-        A warning says if it was fitted on too few samples for this many rows.
 
     Returns
     -------
@@ -143,7 +134,7 @@ def taylor_kernel(
     """
     require_mixture(mixture)
     require_same_columns(x, "x", mixture._columns, "mixture")
-    warn_if_rows_differ(labels, "labels", x)
+    require_same_rows(labels, "labels", x)
     x = as_samples(x, "x", features=mixture.means.shape[1])
     index = _class_index(labels, x, mixture)
     require_memory(lambda n: n * (n + 2 * x.shape[1]), len(x), "taylor_kernel")
@@ -163,12 +154,6 @@ def taylor_kernel(
     means = matrix.mean(axis=1)
     for rows in blocks(*matrix.shape):
         matrix[rows] -= means[rows, None] + means - means.mean()
-    if mixture._pilot and d2 > 0 and np.ptp(index) > 0:
-        # The noise adds (tr C_a)²/size to tr C_a², and so to a whole block of the matrix.
-        entries = 2 * d2 * (mixture._traces**2 / (mixture._pilot.sizes - 1))[index]
-        noise = np.bincount(index, entries).max()
-        if noise > TOLERANCE * eigsh(matrix, 1, v0=np.cos(np.arange(len(x))), tol=1e-2)[0].item():
-            mixture._pilot.warn("their noise passes for unequal covariances", "use kernel()")
     return matrix
 
 
@@ -189,9 +174,8 @@ def class_separation(mixture: Mixture, *, centred: bool = False) -> Separation:
     Parameters
     ----------
     mixture : Mixture
-        At least two classes, in any units. Fitting it on m samples a class adds
-        about p/m to the first number and twice that to the second. A warning says
-        if this is more than a quarter of the larger one.
+        At least two classes, in any units. Fitting it on m samples a class would
+        add about p/m to the first number and twice that to the second; that is taken out.
     centred : bool, default False
         Put :math:`C_a - C^\circ` for :math:`C_a` in :math:`S`. The paper's
         statistic, the default, is large even for equal covariances if they are
@@ -223,24 +207,10 @@ def class_separation(mixture: Mixture, *, centred: bool = False) -> Separation:
         return Separation(0.0, 0.0)
     t = (mixture._traces - shares @ mixture._traces) / unit
     shapes = mixture._trace_products(centred=centred, unit=unit)
-    result = Separation(
-        float(p * np.linalg.norm(means @ means.T / unit, 2)),
-        float(p * np.linalg.norm(np.outer(t, t) + 2 * shapes, 2)),
-    )
-    if pilot := mixture._pilot:
-        traces, centring = mixture._traces / unit, np.eye(k) - shares
-        # Each class's noise is independent of the others', until the pooled moments are taken away.
-        noise = [
-            p * np.linalg.norm(centring * (term / (pilot.sizes - 1)) @ centring.T, 2)
-            for term in (traces, 2 * traces**2)
-        ]
-        if max(noise) > max(_NOISE_SHARE * max(result), _FAINT):
-            pilot.warn(
-                f"their noise alone adds about {noise[0]:.2g} to means and {noise[1]:.2g} to "
-                "covariances",
-                "compare with shuffled labels",
-            )
-    return result
+    products = means @ means.T / unit - mixture._noise(mixture._traces / unit, centred=True)
+    # Both matrices are positive semi-definite but for noise, so the norm is the top eigenvalue.
+    tops = np.linalg.eigvalsh([products, np.outer(t, t) + 2 * shapes])[:, -1]
+    return Separation(*(p * np.maximum(tops, 0)).tolist())
 
 
 def _class_index(labels: ArrayLike, x: Array, mixture: Mixture) -> Array:

@@ -5,11 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base.frames import warn_if_rows_differ
+from .._base import Array, blocks, require_memory
+from .._base.frames import require_same_rows
 from .._base.inputs import as_labels, as_nonnegative, as_samples
-from .._base.memory import blocks, require_memory
-from .._base import progress
-from .._base.types import Array
 
 # Further than this from the data's variance, a ridge costs over half the digits to cancellation.
 _RIDGE_RANGE = 1e8
@@ -75,7 +73,7 @@ def universality_diagnostic(
     >>> print(f"{universality_diagnostic(scales * x).excess:.1f}")
     0.9
     """
-    warn_if_rows_differ(labels, "labels", x)
+    require_same_rows(labels, "labels", x)
     x = as_samples(x, "x")
     n, p = x.shape
     if n < 4:
@@ -101,7 +99,7 @@ def universality_diagnostic(
     vectors, singular_values, _ = np.linalg.svd(centred, full_matrices=False)
     eigenvalues = singular_values**2 / (n * variance)
     variances = np.empty((2, *ridges.shape))
-    for at, gamma in progress(np.ndenumerate(ridges), "diagnostic"):
+    for at, gamma in np.ndenumerate(ridges):
         factor = vectors * np.sqrt(eigenvalues / (eigenvalues + gamma))
         squared_mean, *pooled = counts @ [_pair_moments(f) for f in np.split(factor, starts)]
         variances[:, *at] = np.divide(pooled, squared_mean)
@@ -122,7 +120,7 @@ def _pair_moments(factor: Array) -> tuple[float, float, float]:
     groups = np.array_split(np.random.default_rng(0).permutation(m), -(-m // _GROUP))
     tiles = [(group[rows], group) for group in groups for rows in blocks(len(group), _GROUP, 2**18)]
     sums = np.zeros(5)
-    for rows, group in progress(tiles, "pairs"):
+    for rows, group in tiles:
         off = factor[rows] @ factor[group].T + 1 / m
         i, j = np.nonzero(rows[:, None] != group)
         first, second, off = diagonal[rows][i], diagonal[group][j], off[i, j]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from .._base.types import Array
+from .._base import Array
 
 _MISSING = {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "nan", "null", "none", "<na>"}
 _MISSING |= {"#n/a", "missing", "unknown"}

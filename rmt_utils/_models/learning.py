@@ -1,30 +1,22 @@
 """The error against the number of samples, and how many are needed."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._base import Array, inputs, messages
 from .._base.classes import class_targets, find_classes
-from .._base.frames import column_names, warn_if_rows_differ
-from .._base.inputs import (
-    as_counts,
-    as_nonnegative,
-    as_samples,
-    as_scalar,
-    as_targets,
-    as_flag,
-)
-from .._base import progress as progress_bar
-from .._base.repeats import warn_if_copied
-from .._base.scales import warn_if_dwarfed, warn_unless_unit_scale
-from .._base.types import Array
+from .._base.frames import column_names
+from .._base.samples import warn_of_scale
 from .._kernels.layers import ActivationLike
-from .._kernels.matrices import Kernel, squared_norms
-from .._samples.forecast import HORIZON, SMALLEST, Curve, anchors, best_points
-from .._samples.one_ridge import OneRidge
-from .._samples.pool import Pool
+from .._kernels.matrices import Kernel
+from .._numerics.scores import vouch
+from .._ridge.forecast import HORIZON, SMALLEST, Curve, anchors, best_point
+from .._ridge.problem import as_problem
+from .._ridge.theories import as_pool
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,7 +67,7 @@ class LearningCurve:
     low, high : ndarray of shape (m,)
         A 90% interval at each size for the error on new samples.
     ridges : ndarray of shape (m,)
-        The best ridges, with the loss divided by the size.
+        The best ridges, as in `RandomFeatureRidge`.
     forecast : ndarray of bool, of shape (m,)
         Which sizes are beyond the pool.
     pool_size : int
@@ -109,7 +101,7 @@ class LearningCurve:
             A range, or the verdict that there is none. A size below the least of
             `sizes` and an eighth of the pool is given as that least size.
         """
-        target = as_scalar(as_nonnegative(error, "error"), "error")
+        target = inputs.as_scalar(inputs.as_nonnegative(error, "error"), "error")
         if self.classes is not None and target >= 1:
             raise ValueError(f"error is {target:g}, but a rate is a fraction; for 5% pass 0.05.")
         first = min(self.sizes[0], anchors(self.pool_size)[0])
@@ -177,10 +169,11 @@ def learning_curve(
     sizes: ArrayLike | None = None,
     activation: ActivationLike = "linear",
     *,
+    width: float = np.inf,
     task: str | None = None,
     progress: bool = True,
 ) -> LearningCurve:
-    r"""Predict the error of kernel ridge regression against the number of samples.
+    r"""Predict the error of ridge regression against the number of samples.
 
     Up to the pool's size M the errors are those of `SampleTheory` with an intercept,
     at the ridge with the least squared error; a rate is capped at that of guessing.
@@ -205,6 +198,8 @@ def learning_curve(
         From 10 to 16 M. By default they double, from about M/32 to 8 M.
     activation : str, callable, Layer or Deep
         As in `kernel`. "linear" is ordinary ridge regression.
+    width : int or inf
+        The number of neurons of a `RandomFeatureRidge`; by default, the exact kernel.
     task : {"classification", "regression"}, optional
         By default the values decide, as in `tune`.
     progress : bool, default True
@@ -217,9 +212,9 @@ def learning_curve(
 
     Warns
     -----
-    UserWarning
-        If rows are copied, if one column dwarfs the others, or if the samples are
-        far from unit length and the kernel is not linear.
+    TheoryWarning
+        If one column dwarfs the others, or if the samples are far from unit length and
+        the kernel is not linear.
 
     Examples
     --------
@@ -231,26 +226,20 @@ def learning_curve(
     >>> curve.samples_for(0.01)
     Out of reach: the curve levels off above this error. Try another model.
     """
-    kernel, samples = Kernel(activation), as_samples(x, "x")
-    as_flag(progress or False, "progress")
-    classes = find_classes(y, samples, task)
-    if classes is None:
-        targets = as_targets(y, "y", samples)
-    else:
-        targets = class_targets(classes, y, "y", samples, "x")
-    wanted = _sizes(sizes, len(samples))
-    squared_norms(samples, "x")  # refuses overflows by name
-    warn_if_rows_differ(y, "y", x)
-    warn_if_copied(samples)
-    (warn_if_dwarfed if kernel.is_linear else warn_unless_unit_scale)(samples, column_names(x))
+    kernel, width = Kernel(activation), inputs.as_width(width, "width")
+    shown = inputs.as_flag(progress or False, "progress")
+    classes = find_classes(y, inputs.as_samples(x, "x"), task)
+    encode = inputs.as_targets if classes is None else partial(class_targets, classes)
+    problem = as_problem(x, y, intercept=True, encode=encode)
+    wanted, classify = _sizes(sizes, size := len(problem.x)), classes is not None
+    warn_of_scale(problem.x, column_names(x), any_length=kernel.is_linear)
 
-    solved = np.union1d(wanted[wanted <= len(samples)], anchors(len(samples)))
-    classify = classes is not None
-    hidden = {} if progress else {"disable": True}
-    with progress_bar(None, "learning_curve", total=len(solved), **hidden) as bar:
-        start = OneRidge(Pool(kernel, samples, True, targets.shape[1]), targets)
-        points = best_points(start, targets, solved, classify, bar.update)
-    spans = kernel.is_linear and len(start.pool.values) < len(samples) - 1
+    train, pool = as_pool(kernel, problem)
+    solved = np.union1d(wanted[wanted <= size], anchors(size))
+    steps = messages.progress(solved, "learning_curve", shown)
+    points = {int(n): best_point(train, pool, n, width, classify) for n in steps}
+    vouch(np.array([point.standing for point in points.values()]), size=solved)
+    spans = kernel.is_linear and len(train.values) < size - 1
     return LearningCurve(Curve(points, classify), wanted, classes, spans)
 
 
@@ -260,7 +249,7 @@ def _sizes(sizes: ArrayLike | None, pool_size: int) -> Array:
     if sizes is None:
         doubling = np.round(pool_size * 2.0 ** np.arange(-5, 4)).astype(int)
         return doubling[doubling >= min(40, anchors(pool_size)[0])]
-    counts = np.unique(as_counts(sizes, "sizes", minimum=SMALLEST))
+    counts = np.unique(inputs.as_counts(sizes, "sizes", minimum=SMALLEST))
     if counts[-1] > HORIZON * pool_size:
         raise ValueError(
             f"sizes contains {counts[-1]:,}, but a forecast reaches only {HORIZON} times the "

@@ -1,4 +1,4 @@
-"""Weighted ridge regression on features that are computed block by block."""
+"""Weighted ridge regression on a kernel, or on features that are computed block by block."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,10 +6,9 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg.blas import dsyrk
 
-from .._base.memory import blocks
-from .._base import progress
-from .._base.types import Array
-from .._features.weighting import Weighting
+from .._base import Array, blocks
+from .._numerics.symmetric import eigenpairs
+from .._ridge.problem import Weighting
 
 Features = Callable[[slice], Array]
 
@@ -33,7 +32,7 @@ def solve(
         beta, centre = _by_rows(features, width, y, weighting, penalty)
     else:
         matrix = np.empty((n, width))
-        for rows in progress(blocks(n, width, _BLOCK), "features"):
+        for rows in blocks(n, width, _BLOCK):
             matrix[rows] = features(rows)
         centre = weighting.mean(matrix)
         matrix -= centre
@@ -42,6 +41,24 @@ def solve(
             beta = matrix.T @ _by_cholesky((matrix @ matrix.T).T, weighting.apply(y), penalty)
         else:
             beta = _by_svd(matrix, weighting.apply(y), penalty, n, centre)
+    return beta, weighting.mean(y) - centre @ beta
+
+
+def solve_kernel(phi: Array, y: Array, weighting: Weighting, penalty: float) -> tuple[Array, Array]:
+    """Return the same for a kernel, which is overwritten: the outputs are φᵀβ + b."""
+    centre, roots = weighting.mean(phi), np.sqrt(weighting.weights)[:, None]
+    size = weighting.weights @ phi.diagonal()
+    weighting.map_kernel(phi, centre)
+    phi *= roots
+    if penalty > _LEAST_PENALTY * size:
+        beta = roots * _by_cholesky(phi.T, weighting.apply(y), penalty)
+    else:
+        values, vectors = eigenpairs(phi)
+        rounding = len(y) * np.finfo(float).eps * max(values[-1], weighting.weights @ centre)
+        gains = np.divide(1, values + penalty, out=np.zeros(len(y)), where=values > rounding)
+        beta = roots * (vectors @ (gains[:, None] * (vectors.T @ weighting.apply(y))))
+    if weighting.intercept:  # β sums to 0, but a small penalty magnifies the rounding
+        beta -= np.outer(weighting.weights, beta.mean(axis=0))
     return beta, weighting.mean(y) - centre @ beta
 
 
@@ -56,7 +73,7 @@ def _by_rows(
         centre = features(slice(0, None, max(n // 256, 1))).mean(axis=0)
 
     def parts() -> Iterator[tuple[slice, Array]]:
-        for rows in progress(blocks(n, width, _BLOCK), "fit"):
+        for rows in blocks(n, width, _BLOCK):
             yield rows, (features(rows) - centre) * roots[rows, None]
 
     gram, right, shift = np.zeros((width, width), order="F"), 0.0, np.zeros(width)

@@ -1,22 +1,22 @@
 """Bring data to the scale at which the activations differ from a line or a constant."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
+from .._base import Array, warn
 from .._base.frames import column_names
-from .._base.inputs import as_flag
-from .._base.types import Array
-from .._base import warn
-from .conventions import estimator_samples, record_columns
+from .._base.inputs import as_flag, as_weights
+from .estimators import validated
 
 # Deviations, as shares of a feature's mean, that rounding explains in double or single precision.
 _ROUNDING, _PERHAPS_ROUNDING = 64 * np.finfo(float).eps, 1e-6
 
 
+@dataclass(eq=False, repr=False)
 class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     r"""Centre the samples and scale them to unit mean squared length.
 
@@ -43,10 +43,9 @@ class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     [[-0.6, -0.8], [0.6, 0.8]]
     """
 
-    def __init__(self, per_feature: bool = False) -> None:
-        self.per_feature = per_feature
+    per_feature: bool = False
 
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
+    def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Measure the mean and the scale.
 
         Parameters
@@ -55,6 +54,8 @@ class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             The training samples.
         y : ignored
             Accepted for pipelines.
+        sample_weight : array_like of shape (n,), optional
+            Their weights in both averages.
 
         Returns
         -------
@@ -62,15 +63,16 @@ class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             This transformer.
         """
         as_flag(self.per_feature, "per_feature")
-        x = estimator_samples(X)
+        x = validated(self, X, reset=True)
+        weights = as_weights(sample_weight, "sample_weight", x, "X")
         # Measured from one sample, a constant feature has a variance of exactly 0.
-        offsets = x - x[0]
-        shift = offsets.mean(axis=0)
+        offsets = x - (first := x[weights.argmax()])
+        shift = weights @ offsets / len(x)
         offsets -= shift
         peak = np.maximum(offsets.max(axis=0), -offsets.min(axis=0))
         offsets /= np.where(peak > 0, peak, 1)  # so that no square overflows or underflows
-        deviation = peak * np.sqrt(np.einsum("ij,ij->j", offsets, offsets) / len(x))
-        mean = x[0] + shift
+        deviation = peak * np.sqrt(np.einsum("i,ij,ij->j", weights, offsets, offsets) / len(x))
+        mean = first + shift
         deviation[deviation <= _ROUNDING * np.abs(mean)] = 0
         if self.per_feature:
             scale = deviation * np.sqrt(np.count_nonzero(deviation))
@@ -83,7 +85,6 @@ class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 )
         else:
             scale = np.full(len(deviation), np.hypot.reduce(deviation))
-        record_columns(self, X)
         self.mean_, self.scale_ = mean, np.where(scale > 0, scale, 1)
         return self
 
@@ -100,6 +101,5 @@ class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         ndarray of shape (m, p)
             A new array.
         """
-        check_is_fitted(self)
-        centred = estimator_samples(X, fitted=self) - self.mean_
+        centred = validated(self, X, reset=False) - self.mean_
         return np.divide(centred, self.scale_, out=centred)

@@ -1,55 +1,26 @@
-"""Evaluate the predicted errors over a grid of settings."""
+"""The one search over activations, widths and ridges. It neither prints nor warns."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._base import Array
 from .._base.classes import class_index
-from .._base.types import Advance, Array
-from .._features import ridge
-from .._features.doubt import has_narrow_layers, is_unconcentrated
-from .._features.held_out import decompose, shared_products
-from .._features.problem import Problem
-from .._kernels.matrices import Kernel, Products
+from .._kernels.layers import ActivationLike
+from .._kernels.matrices import Kernel
+from .._numerics.scores import Scores
+from .._ridge.problem import Problem
+from .._ridge.spectrum import decompose, shared_products
+from .._ridge.width import predict
+from .tuning import Tuning, best_at, narrowest
+
+_NETWORKS = 5  # trained where the theory is doubtful
+_SEED = 0xD1B54A32D192ED03  # fixed, so that a search repeats; and unlike any seed of the data
 
 
-class Sheet:
-    """One kernel's errors, by width and ridge. It holds the kernel's eigenvectors."""
-
-    def __init__(
-        self,
-        problem: Problem,
-        kernel: Kernel,
-        widths: Array,
-        ridges: Array,
-        *,
-        rates: bool,
-        kept: list[Products] | None = None,
-        advance: Advance = lambda count: None,
-    ) -> None:
-        self._widths, shape = widths, (len(widths), len(ridges))
-        train, test = self._spectra = decompose(kernel, problem, kept)
-        all_widths = np.repeat(widths, len(ridges))
-        effective = ridge.effective_ridges(train, all_widths, np.tile(ridges, len(widths)))
-        grid = train, test, all_widths, effective
-        doubtful = train.probe.is_rounded(effective) | is_unconcentrated(*grid, rates=rates)
-        doubtful |= has_narrow_layers(train, effective)
-        if rates:  # a rate of 1e-30 is no reason to widen a network that has 1e-20
-            errors = ridge.error_rates(*grid, advance).round(6)
-        else:
-            errors = ridge.squared_errors(*grid, advance)[1]
-        self.errors, self.doubtful = errors.reshape(shape), doubtful.reshape(shape)
-        self._effective = effective.reshape(shape)
-
-    def losses(self, w: int, r: int, *, rates: bool) -> Array:
-        """Return each held-out sample's loss at one setting, before any weight."""
-        setting = self._widths[[w]], self._effective[[w], r]
-        return next(ridge.losses(*self._spectra, *setting, rates=rates))
-
-
-class Verdict(NamedTuple):
-    """How one setting compares with always giving the same answer."""
+class Comparison(NamedTuple):
+    """One setting's error, beside that of always giving the same answer."""
 
     error: float
     standard_error: float  # over the held-out samples
@@ -57,59 +28,112 @@ class Verdict(NamedTuple):
     beats_baseline: bool
 
 
-def judge(problem: Problem, losses: Array, *, rates: bool) -> Verdict:
-    """Compare held-out losses with those of the commonest class, or of the mean target."""
-    weights = problem.weighting.weights
-    if rates:
-        commonest = np.bincount(class_index(problem.y), weights).argmax()
-        guessing = class_index(problem.y_test) != commonest
-    else:
-        guessing = np.sum((problem.y_test - weights @ problem.y / len(weights)) ** 2, axis=1)
-    if not np.isfinite(losses).all():
-        return Verdict(np.inf, np.inf, float(np.mean(guessing * problem.test_weights)), False)
-    ours, theirs, gain = (
-        _mean(values, problem) for values in (losses, guessing, guessing - losses)
-    )
-    return Verdict(*ours, theirs[0], gain[0] > 2 * gain[1])
+class Search:
+    """The held-out errors of the activations added so far, by activation, width and ridge."""
 
+    def __init__(self, problem: Problem, widths: Array, ridges: Array, *, rates: bool) -> None:
+        self.problem, self.widths, self.ridges, self._rates = problem, widths, ridges, rates
+        self.activations: list[ActivationLike] = []
+        self.errors = np.empty((0, len(widths), len(ridges)))
+        self.doubtful, self.measured = np.empty((2, *self.errors.shape), bool)
+        self._products = shared_products(problem)
 
-def _mean(values: Array, problem: Problem) -> tuple[float, float]:
-    """Return a weighted mean over the held-out samples, and its standard error."""
-    weights, n = problem.test_weights, len(values)
-    mean = weights @ values / n
-    return float(mean), float(
-        np.linalg.norm(weights * (values - mean)) / np.sqrt(n * max(n - 1, 1))
-    )
+    def add(self, activation: ActivationLike) -> bool:
+        """Predict an activation's errors, and say whether it has the least so far."""
+        spectra = decompose(Kernel(activation), self.problem, self._products)
+        grid = np.meshgrid(self.widths.astype(float), self.ridges, indexing="ij")
+        parts = predict(*spectra, *map(np.ravel, grid), self._rates)
+        found = np.hstack([(self._errors(scores), scores.standing) for _, scores in parts])
+        errors, standing = found.reshape(2, 1, *grid[0].shape)
+        if is_best := bool(errors.min() < self.errors.min(initial=np.inf) or not self.activations):
+            self._kept = len(self.activations), spectra  # eigenvectors are large: one set is kept
+        self.activations.append(activation)
+        self.errors = np.vstack([self.errors, errors])
+        self.doubtful = np.vstack([self.doubtful, (standing > 0) & np.isfinite(grid[0])])
+        self.measured = np.vstack([self.measured, np.zeros(errors.shape, bool)])
+        return is_best
 
+    def settle(self, margin: float = np.inf) -> Iterator[None]:
+        """Train networks wherever a doubtful setting could be chosen, yielding after each width.
 
-def narrowest(errors: Array, margin: float) -> tuple[int, int, int]:
-    """Index the narrowest setting within a relative margin of the best, by kernel, width, ridge.
+        That is any setting that is within ``margin`` of the best, and better than all narrower.
+        """
+        while True:
+            least = self.errors.min(axis=(0, 2))
+            near = least / (1 + margin) <= least.min() if np.isfinite(margin) else True
+            leading = near & (least < np.minimum.accumulate(np.append(np.inf, least[:-1])))
+            cells = [best_at(self.errors, w) for w in np.flatnonzero(leading)]
+            if not (unsure := [cell for cell in cells if self.doubtful[cell]]):
+                return
+            a, w, _ = unsure[0]
+            errors = np.hstack([*map(self._errors, self._trained(a, w, self.ridges, self._rates))])
+            self.errors[a, w] = errors.reshape(_NETWORKS, -1).mean(axis=0)
+            self.doubtful[a, w], self.measured[a, w] = False, True
+            yield
 
-    A tie goes to the earlier kernel, and then to the larger ridge.
-    """
-    by_width = errors.min(axis=(0, 2))
-    w = int(np.argmax(by_width <= (1 + margin) * by_width.min()))
-    a = int(errors[:, w].min(axis=1).argmin())
-    return a, w, errors.shape[2] - 1 - int(errors[a, w, ::-1].argmin())
+    def compare(self, cell: tuple[int, int, int], *, rates: bool) -> Comparison:
+        """Compare a setting with guessing the commonest class, or the mean target."""
+        (a, w, r), problem = cell, self.problem
+        if self.measured[cell]:
+            found = list(self._trained(a, w, self.ridges[[r]], rates))
+        else:
+            if a != self._kept[0]:
+                self._kept = a, decompose(Kernel(self.activations[a]), problem, self._products)
+            setting = self.widths[[w]].astype(float), self.ridges[[r]]
+            found = [scores for _, scores in predict(*self._kept[1], *setting, rates, each=True)]
+        losses = np.mean([scores.losses(rates)[0] for scores in found], axis=0)
+        if rates:
+            commonest = np.bincount(class_index(problem.y), problem.weighting.weights).argmax()
+            guessing = 1.0 * (class_index(problem.y_test) != commonest)
+        else:
+            mean = np.average(problem.y, axis=0, weights=problem.weighting.weights)
+            guessing = np.sum((problem.y_test - mean) ** 2, axis=1)
+        baseline = self._mean(guessing)[0]
+        if not np.isfinite(losses).all():
+            return Comparison(np.inf, np.inf, baseline, beats_baseline=False)
+        (error, noise), (gain, noise_of_gain) = self._mean(losses), self._mean(guessing - losses)
+        return Comparison(error, noise, baseline, beats_baseline=gain > 2 * noise_of_gain)
 
+    def result(self, classes: Array | None, class_weight: Any) -> Tuning:
+        """Return the record for the user."""
+        best = self.compare(narrowest(self.errors, 0), rates=self._rates)
+        return Tuning(
+            activations=tuple(self.activations),
+            widths=self.widths,
+            ridges=self.ridges.copy(),
+            errors=self.errors,
+            classes=classes,
+            metric="error rate" if self._rates else "mean squared error",
+            doubtful=self.doubtful,
+            measured=self.measured,
+            standard_error=best.standard_error,
+            baseline=best.baseline,
+            beats_baseline=best.beats_baseline,
+            intercept=self.problem.weighting.intercept,
+            class_weight=class_weight,
+            leave_one_out=self.problem.x_test is None,
+        )
 
-def search(
-    problem: Problem,
-    kernels: Sequence[Kernel],
-    widths: Array,
-    ridges: Array,
-    *,
-    classify: bool,
-    advance: Advance = lambda count: None,
-) -> tuple[Array, Array, Verdict]:
-    """Return errors and doubts by kernel, width and ridge, and the verdict on the best."""
-    kept = shared_products(problem) if len(kernels) > 1 else None
+    def _errors(self, scores: Scores) -> Array:
+        errors = scores.errors(self._rates)
+        # A rate of 1e-30 is no reason to widen a network that has 1e-20.
+        return errors.round(6) if self._rates else errors
 
-    # A function, so that one kernel's matrices are freed before the next is diagonalised.
-    def evaluate(kernel: Kernel) -> tuple[Array, Array, Verdict]:
-        sheet = Sheet(problem, kernel, widths, ridges, rates=classify, kept=kept, advance=advance)
-        losses = sheet.losses(*narrowest(sheet.errors[None], 0)[1:], rates=classify)
-        return sheet.errors, sheet.doubtful, judge(problem, losses, rates=classify)
+    def _trained(self, a: int, w: int, ridges: Array, rates: bool) -> Iterator[Scores]:
+        """Yield the exact scores of a few networks: each is a linear model on its own features."""
+        kernel, width, problem = Kernel(self.activations[a]), int(self.widths[w]), self.problem
+        problem.require_memory(f"Training networks of width {width:,}", features=width)
+        for rng in np.random.default_rng(_SEED).spawn(_NETWORKS):
+            neurons = kernel.draw(width, problem.x.shape[1], rng)
+            sets = {"x": problem.x, "x_test": problem.x_test}.items()
+            mapped = {k: kernel.features(x, neurons) / width**0.5 for k, x in sets if x is not None}
+            spectra = decompose(Kernel("linear"), problem._replace(**mapped))
+            parts = predict(*spectra, np.full(len(ridges), np.inf), ridges, rates)
+            yield from (scores for _, scores in parts)
 
-    errors, doubtful, verdicts = zip(*map(evaluate, kernels), strict=True)
-    return np.array(errors), np.array(doubtful), verdicts[narrowest(np.array(errors), 0)[0]]
+    def _mean(self, values: Array) -> tuple[float, float]:
+        """Return a weighted mean over the held-out samples, and its standard error."""
+        weights, n = self.problem.test_weights, len(values)
+        mean = weights @ values / n
+        spread = np.linalg.norm(weights * (values - mean))
+        return float(mean), float(spread / np.sqrt(n * max(n - 1, 1)))

@@ -1,22 +1,19 @@
-"""Choose a network's scaler, activation, width and ridge by leave-one-out, training nothing."""
+"""Choose a network's scaler, activation, width and ridge by leaving one out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
+from .._base import Array
 from .._base.classes import class_index
-from .._base.types import Array
-from .._features.held_out import shared_products
-from .._features.problem import Problem
 from .._kernels.layers import ActivationLike, Layer
-from .._kernels.matrices import Kernel
-from .result import Tuning
+from .._ridge.problem import Problem
 from .scaler import UnitScaler
-from .search import Sheet, Verdict, judge, narrowest
+from .search import Search
+from .tune import RIDGES
+from .tuning import narrowest
 
-_RIDGES = np.array([float(f"{digit}e{power}") for power in range(-5, 5) for digit in (1, 3)])
 _OTHERS = Layer("relu", bias=1.0), "linear"
 _SCALES = 1 / 16, 32  # the range of the Gaussian kernel's scale, which moves by factors of 2
 _MARGIN = 0.01  # of squared error, given up for a narrower network
@@ -24,15 +21,12 @@ _LEAST_IN_CLASS = 20  # samples of a rare class that a subsample keeps
 
 
 class Choice(NamedTuple):
-    """What to train, and the evidence."""
+    """The search under the better scaler, the setting chosen in it, and the ridge to train with."""
 
     scaler: UnitScaler
-    activation: ActivationLike
-    width: int
+    search: Search
+    cell: tuple[int, int, int]
     ridge: float
-    doubtful: bool
-    verdict: Verdict
-    search: Tuning
 
 
 def subsample(
@@ -51,73 +45,47 @@ def subsample(
     return rows, counts[index[rows]] / kept[index[rows]]
 
 
-class _Trials:
-    """The activations tried with one scaler; only the best keeps its eigenvectors."""
-
-    def __init__(self, problem: Problem, scaler: UnitScaler, widths: Array, bar: tqdm) -> None:
-        self.problem, self.scaler = problem._replace(x=scaler.transform(problem.x)), scaler
-        self._widths, self._bar, self._kept = widths, bar, shared_products(self.problem)
-        self.grids: list[tuple[ActivationLike, Array, Array]] = []
-        self.least = np.inf
-
-    def improves(self, activation: ActivationLike) -> bool:
-        """Try an activation, and say whether it is the best so far at the greatest width."""
-        grid = Kernel(activation), self._widths, _RIDGES
-        sheet = Sheet(self.problem, *grid, rates=False, kept=self._kept)
-        self._bar.update()
-        self.grids.append((activation, sheet.errors, sheet.doubtful))
-        if is_better := bool(sheet.errors[-1].min() < self.least):
-            self.least, self.activation, self.sheet = sheet.errors[-1].min(), activation, sheet
-        return is_better
-
-    def walk(self, factor: float) -> bool:
-        """Multiply the Gaussian kernel's scale while that helps; say whether it did at all."""
-        scale = factor
-        while _SCALES[0] <= scale <= _SCALES[1] and self.improves(Layer("fourier", scale)):
-            scale *= factor
-        return scale != factor
-
-
 def choose(
     problem: Problem,
     scalers: Sequence[UnitScaler],
     activations: Sequence[ActivationLike] | None,
     widths: Array,
-    *,
     share: float,
-    classify: bool,
+    advance: Callable[[], object],
 ) -> Choice:
     """Search on raw samples that are a ``share`` of the training set, and choose for all of it."""
-    if share < 1:
+    if is_part := share < 1 and widths[-1] < np.inf:
         # The harm of a small ridge depends on N/n, so a narrower network stands in for the widest.
         widths = np.unique([max(round(widths[-1] * share), 1), widths[-1]])
+
+    def improves(search: Search, activation: ActivationLike) -> bool:
+        advance()
+        return search.add(activation)
+
+    def start(scaler: UnitScaler) -> tuple[UnitScaler, Search]:
+        scaled = problem._replace(x=scaler.transform(problem.x))
+        improves(search := Search(scaled, widths, RIDGES, rates=False), first)
+        return scaler, search
+
     first, *others = activations or ("fourier", *_OTHERS)
-    with problem.progress("search", total=0) as bar:
-        candidates = [_Trials(problem, scaler, widths, bar) for scaler in scalers]
-        for trials in candidates:
-            trials.improves(first)
-        best = min(candidates, key=lambda trials: trials.least)
-        del candidates, trials
-        if not activations and not best.walk(1 / 2):
-            best.walk(2)
-        for activation in others:
-            best.improves(activation)
+    scaler, search = min(map(start, scalers), key=lambda pair: pair[1].errors.min())
+    for factor in () if activations else (1 / 2, 2):
+        scale = factor
+        while _SCALES[0] <= scale <= _SCALES[1] and improves(search, Layer("fourier", scale)):
+            scale *= factor
+        if scale != factor:  # this way helped, so the other will not
+            break
+    for activation in others:
+        improves(search, activation)
+    for _ in search.settle(_MARGIN):
+        advance()
 
-    sheet = best.sheet
-    _, w, r = narrowest(sheet.errors[None], _MARGIN if share == 1 else 0)
-    width, ridge = widths[w], _RIDGES[r]
-    if share < 1:
-        # The best ridge is in proportion to the noise, and the stand-in has more of that.
-        _, _, own = narrowest(sheet.errors[None, :1], 0)
-        least = sheet.errors.min(axis=1)
-        relief = least[-1] / least[0] if least[0] > 0 else 1
-        width, ridge = widths[-1], float(f"{_RIDGES[own] * relief:.1e}")
-    verdict = judge(problem, sheet.losses(w, r, rates=classify), rates=classify)
-
-    losses = sheet.losses(*narrowest(sheet.errors[None], 0)[1:], rates=False)
-    tried, errors, doubtful = zip(*best.grids, strict=True)
-    grid = tried, widths, _RIDGES.copy(), np.array(errors), None, np.array(doubtful)
-    of_best = judge(problem, losses, rates=False)[1:]
-    search = Tuning(*grid, *of_best, intercept=True, leave_one_out=True)
-    setting = best.activation, int(width), float(ridge), bool(sheet.doubtful[w, r])
-    return Choice(best.scaler, *setting, verdict, search)
+    a, w, r = narrowest(search.errors, 0 if is_part else _MARGIN)
+    if not is_part:
+        return Choice(scaler, search, (a, w, r), float(RIDGES[r]))
+    # The best γ is in proportion to the noise, and the stand-in has more of that.
+    own, least = narrowest(search.errors[[a], :1], 0)[2], search.errors[a].min(axis=1)
+    relief = least[-1] / least[0] if least[0] > 0 else 1
+    ridge = float(f"{RIDGES[own] * widths[0] / widths[-1] * relief:.1e}")
+    widest = a, len(widths) - 1, narrowest(search.errors[[a], -1:], 0)[2]
+    return Choice(scaler, search, widest, ridge)

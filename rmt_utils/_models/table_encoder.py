@@ -12,10 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
-from .._base.inputs import as_counts, as_scalar
-from .._base.memory import require_memory
-from .._base.types import Array
-from .._base import warn
+from .._base import Array, require_memory, warn
+from .._base.inputs import as_count
 from .columns import Reading, examine, read, unreadable
 from .scaler import UnitScaler
 
@@ -75,7 +73,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         TableEncoder
             This transformer.
         """
-        most = as_scalar(as_counts(self.max_categories, "max_categories"), "max_categories")
+        most = as_count(self.max_categories, "max_categories")
         table, keep = _as_frame(X), [self.keep] if isinstance(self.keep, str) else list(self.keep)
         if absent := [name for name in keep if name not in table]:
             raise ValueError(f"keep names {absent[0]!r}, which is no column of X; check its name.")

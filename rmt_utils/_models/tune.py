@@ -1,4 +1,4 @@
-"""Choose an activation, a width and a ridge without training a network."""
+"""Choose an activation, a width and a ridge by the theory."""
 
 from collections.abc import Iterable, Mapping
 from functools import partial
@@ -7,19 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._base import Array, inputs, messages, warn
 from .._base.classes import class_index, class_targets, class_weights, find_classes
 from .._base.frames import column_names
-from .._base.inputs import as_counts, as_nonnegative, as_samples, as_targets, as_flag
-from .._base.scales import warn_unless_unit_scale
-from .._base.types import Array
-from .._base import warn
-from .._features.problem import Problem, as_problem
-from .._kernels.layers import ActivationLike
-from .._kernels.matrices import Kernel
-from .result import Tuning
-from .search import Verdict, search
+from .._base.samples import warn_of_scale
+from .._kernels.layers import ActivationLike, Layer, as_layers
+from .._ridge.problem import Problem, as_problem
+from .search import Comparison, Search
+from .tuning import Tuning
 
-_RIDGES = (1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000)
+_ACTIVATIONS = "linear", *(Layer(name, bias=1.0) for name in ("relu", "erf", "cos"))
+RIDGES = np.array([float(f"{digit}e{power}") for power in range(-8, 2) for digit in (1, 3)])
 
 
 def tune(
@@ -27,13 +25,13 @@ def tune(
     y: ArrayLike,
     x_val: ArrayLike | None = None,
     y_val: ArrayLike | None = None,
-    activations: ActivationLike | Iterable[ActivationLike] = ("linear", "relu", "erf", "cos"),
+    activations: ActivationLike | Iterable[ActivationLike] = _ACTIVATIONS,
     widths: ArrayLike = (32, 64, 128, 256, 512, 1024, 2048, 4096, 8192),
     ridges: ArrayLike | None = None,
     *,
     task: str | None = None,
     progress: bool = True,
-    intercept: bool = False,
+    intercept: bool = True,
     class_weight: Mapping[Any, float] | str | None = None,
 ) -> Tuning:
     r"""Predict the validation error of `RandomFeatureRidge` over a grid of settings.
@@ -41,6 +39,7 @@ def tune(
     The errors are those of `RandomFeatureTheory`: averages over the random
     weights, for these very samples. The inner products are computed once, and
     each activation then costs one eigendecomposition of size n, whatever the widths.
+    Where a setting that it could recommend is doubtful, it trains five networks instead.
 
     Parameters
     ----------
@@ -50,14 +49,13 @@ def tune(
         Their class labels, of any kind, or their regression targets.
     x_val, y_val : array_like, optional
         The validation samples, and their labels or targets. Without them, each
-        training sample is left out in turn, at no greater cost.
+        training sample is left out in turn, with any copies of it, at no greater cost.
     activations : sequence of str, callable, Layer or Deep
-        Each as in `kernel`.
-    widths : array_like of int
-        The numbers of neurons N.
+        Each as in `kernel`. By default "linear", and "relu", "erf" and "cos" with a bias of 1.
+    widths : array_like
+        The numbers of neurons N, of which one may be ``inf``.
     ridges : array_like, optional
-        The ridges :math:`\gamma`, with the loss divided by n. By default, two a
-        decade from 1e-4 to 1000.
+        As in `RandomFeatureRidge`. By default, two a decade from 1e-7 to 1.
     task : {"classification", "regression"}, optional
         By default, text and up to 20 distinct whole numbers are labels. Fractions,
         several columns, and whole numbers that occur fewer than three times on
@@ -66,9 +64,8 @@ def tune(
     progress : bool, default True
         Show a bar on standard error after 2 seconds in a terminal or 30 elsewhere,
         and at once from 6,000 samples on.
-    intercept : bool, default False
-        Whether the network has an intercept. Unequal classes, and targets whose
-        mean is not 0, need one.
+    intercept : bool, default True
+        Whether the network has an intercept.
     class_weight : dict or "balanced", optional
         As in `RandomFeatureClassifier`. It weighs both the training and the errors.
 
@@ -79,16 +76,15 @@ def tune(
 
     Warns
     -----
-    UserWarning
-        If the best setting is doubtful, or does not beat guessing; see `Tuning`. If
-        the mean squared length of a sample is outside 0.1 to 10, or differs as much
-        in `x_val`; if one column dwarfs the others; if leaving out is spoilt by copied
-        rows; or if regression targets are far off centre and there is no intercept.
+    TheoryWarning
+        If the best setting does not beat guessing; if the mean squared length of a
+        sample is outside 0.1 to 10, or differs as much in `x_val`; or if one column
+        dwarfs the others.
 
     Examples
     --------
     >>> from rmt_utils.datasets import load_figure2_data
-    >>> tune(*load_figure2_data(), activations="relu", widths=512, ridges=0.1)
+    >>> tune(*load_figure2_data(), activations="relu", widths=512, ridges=2e-4)
     Predicted validation error rate (at the best ridge), 2 classes
     width  relu
       512  0.02989 (0.1)
@@ -96,36 +92,31 @@ def tune(
     Narrowest within 5%: relu, width 512, ridge 0.1: error 0.02989
     Standard error of the best: 0.0037. Error of always guessing: 0.5.
     """
-    given = as_tuple(activations)
-    kernels = [Kernel(activation) for activation in given]
-    widths = np.unique(as_counts(widths, "widths"))
-    ridges = np.unique(as_nonnegative(_RIDGES if ridges is None else ridges, "ridges"))
-    as_flag(progress or False, "progress")
-    classes = find_classes(y, as_samples(x, "x"), task)
-    encode = as_targets if classes is None else partial(class_targets, classes)
+    given, shown = as_tuple(activations), inputs.as_flag(progress or False, "progress")
+    ridges = np.unique(inputs.as_nonnegative(RIDGES[2:17] if ridges is None else ridges, "ridges"))
+    classes = find_classes(y, inputs.as_samples(x, "x"), task)
+    encode = inputs.as_targets if classes is None else partial(class_targets, classes)
     problem = as_problem(x, y, x_val, y_val, intercept=intercept, suffix="val", encode=encode)
     problem = weigh_classes(problem, classes, class_weight)
-    problem.require_memory("tune", copies=int(len(kernels) > 1))
-    warn_unless_unit_scale(problem.x, column_names(x))
-    if classes is None and not intercept:
-        _warn_of_offset(problem.y)
+    problem.require_memory("tune", copies=min(len(given), 2))
+    warn_of_scale(problem.x, column_names(x))
 
-    total = len(kernels) * len(widths) * len(ridges)
-    with problem.progress("tune", total, shown=progress) as bar:
-        errors, doubtful, verdict = search(
-            problem, kernels, widths, ridges, classify=classes is not None, advance=bar.update
-        )
-    options = bool(intercept), class_weight, x_val is None
-    result = Tuning(given, widths, ridges, errors, classes, doubtful, *verdict[1:], *options)
-    result.smallest(margin=0)  # warns if the best setting is doubtful
-    warn_unless_it_beats_guessing(verdict, problem, classes)
+    search = Search(problem, as_grid(widths), ridges, rates=classes is not None)
+    # One factorisation cannot report its progress, so a long one is announced.
+    options = {"delay": 0} if len(problem.x) >= 6000 else {}
+    for activation in messages.progress(given, "tune", shown, **options):
+        search.add(activation)
+    for _ in messages.progress(search.settle(), "training where doubtful", shown):
+        pass
+    result = search.result(classes, class_weight)
+    warn_unless_it_beats_guessing(result.best.error, result, problem, classes)
     return result
 
 
 def weigh_classes(problem: Problem, classes: Array | None, class_weight: Any) -> Problem:
     """Give the training and the held-out samples the weights of their classes."""
     if class_weight is None:
-        return problem
+        return problem.weighted(problem.weighting.weights)
     if classes is None:
         raise ValueError("class_weight is for classification, and y holds quantities; omit it.")
     index, test_index = class_index(problem.y), class_index(problem.y_test)
@@ -137,10 +128,10 @@ def weigh_classes(problem: Problem, classes: Array | None, class_weight: Any) ->
 
 
 def warn_unless_it_beats_guessing(
-    verdict: Verdict, problem: Problem, classes: Array | None
+    error: float, found: Comparison | Tuning, problem: Problem, classes: Array | None
 ) -> None:
     """Say so, with the remedies that have not been tried."""
-    if verdict.beats_baseline:
+    if found.beats_baseline:
         return
     remedies = ["intercept=True"] * (not problem.weighting.intercept)
     if classes is not None:
@@ -149,9 +140,9 @@ def warn_unless_it_beats_guessing(
             totals.max() > 2 * totals.min()
         )
     warn(
-        f"The best predicted error, {verdict.error:.3g} ± {verdict.standard_error:.2g}, does not "
+        f"The best predicted error, {error:.3g} ± {found.standard_error:.2g}, does not "
         f"clearly beat always guessing the {'mean' if classes is None else 'commonest class'}, "
-        f"which has {verdict.baseline:.3g}. Try {', '.join([*remedies, 'more samples'])} or "
+        f"which has {found.baseline:.3g}. Try {', '.join([*remedies, 'more samples'])} or "
         "other features."
     )
 
@@ -162,12 +153,12 @@ def as_tuple(activations: ActivationLike | Iterable[ActivationLike]) -> tuple[Ac
         return (activations,)
     if not (given := tuple(activations)):
         raise ValueError("activations is empty; name at least one, such as 'relu'.")
+    for activation in given:
+        as_layers(activation)  # a misspelt one is refused before any work is done
     return given
 
 
-def _warn_of_offset(targets: Array) -> None:
-    if np.sum(targets.mean(axis=0) ** 2) > targets.var(axis=0).sum() > 0:
-        warn(
-            "The mean of y exceeds its standard deviation, and the network has no intercept. "
-            "Pass intercept=True, or subtract the mean of y from y and y_val."
-        )
+def as_grid(widths: ArrayLike) -> Array:
+    """Return the distinct widths in order, as whole numbers unless one is infinite."""
+    grid = np.unique(inputs.as_widths(widths, "widths"))
+    return grid if grid[-1] == np.inf else grid.astype(np.int64)

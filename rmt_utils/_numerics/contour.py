@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base.types import Array
+from .._base import Array
 
 TOLERANCE = 2e-6  # on the relative error of (1 - exp(-tx))/x, at every t asked for and every x
 MAX_SPAN = 1.01e6  # of the times on one contour, since pairs of nodes cost the square of its log

@@ -9,9 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base.memory import blocks, require_memory
-from .._base import progress
-from .._base.types import Array
+from .._base import Array, blocks, require_memory
 from .contour import with_conjugates
 from .symmetric import invert, phase_of_determinant
 
@@ -168,7 +166,7 @@ class Dense:
         plain, mixed = np.zeros((2, (k + 1) * m, (k + 1) * m), resolvents.dtype)
         side = int(min(_TILE, _ALL_TILES / len(plain)) ** 0.5)
         cuts = list(blocks(r, 1, side))
-        for i, rows in enumerate(progress(cuts, "traces")):
+        for i, rows in enumerate(cuts):
             for columns in cuts[: i + 1]:
                 left = self._products(resolvents, rows, columns)
                 right = left / 2 if rows == columns else self._products(resolvents, columns, rows)

@@ -6,9 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base.memory import blocks, require_memory
-from .._base import progress
-from .._base.types import Array
+from .._base import Array, blocks, require_memory
 from .contour import with_conjugates
 from .covariances import represent
 from .newton import Equation, FixedPoint, reflect
@@ -22,15 +20,18 @@ class Solver:
     covariance have one δ, so `equation` sees them as one group; the methods speak of classes.
     """
 
-    def __init__(self, covariances: Array, counts: Array) -> None:
+    def __init__(self, covariances: Array, counts: Array, drawn: Array | None = None) -> None:
         self.n, self.p = int(counts.sum()), covariances.shape[1]
         self.shares = counts / self.n
-        first: dict[bytes, int] = {}
-        twins = [first.setdefault(own.tobytes(), a) for a, own in enumerate(covariances)]
+        self.drawn = np.zeros(len(counts)) if drawn is None else drawn  # the shares of a pilot
+        first: dict[tuple[bytes, float], int] = {}
+        twins = [
+            first.setdefault((own.tobytes(), self.drawn[a]), a) for a, own in enumerate(covariances)
+        ]
         distinct, self.group = np.unique(twins, return_inverse=True)
         shares = np.bincount(self.group, self.shares)
         self.covariances, self._basis = represent(covariances[distinct], shares, self.n)
-        self.equation = Equation(self.covariances, shares)
+        self.equation = Equation(self.covariances, shares, self.drawn[distinct])
         self.pooled = shares @ self.covariances.diagonals  # the non-zero eigenvalues of Σ c_a C_a
         self.rank = len(self.pooled)
 
@@ -47,8 +48,8 @@ class Solver:
     @cached_property
     def sketch(self) -> Equation | None:
         """Return a cheap neighbour of the equation, if the equation is dear enough to need one."""
-        sketch = self.covariances.sketch()
-        return None if sketch is None else Equation(sketch, self.equation.shares)
+        sketch, whole = self.covariances.sketch(), self.equation
+        return None if sketch is None else Equation(sketch, whole.shares, whole.drawn)
 
     def rotate(self, vectors: Array) -> Array:
         """Return the coordinates of ``vectors``, shape (p, d); the first `rank` span the range."""
@@ -90,7 +91,7 @@ class Solver:
         if not self.covariances.commute:
             solved, delta = sweep(self.equation, self.sketch, gamma)
             return solved, delta[:, self.group]
-        parts = progress(blocks(len(gamma), len(self.equation.shares) ** 2, 2**19), "spectrum")
+        parts = blocks(len(gamma), len(self.equation.shares) ** 2, 2**19)
         delta = np.vstack([self.equation.solve(gamma[rows], 1e-6).delta for rows in parts])
         return np.arange(len(gamma)), delta[:, self.group]
 

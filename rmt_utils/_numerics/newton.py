@@ -3,6 +3,9 @@
 For Im γ > 0 the right-hand side maps the lower half-plane into itself and has one fixed point
 there, which attracts. Newton's method is kept in that half-plane, and a root that repels is
 refused. A negative γ stands for the limit from above.
+
+If C_a is the covariance of a pilot sample, of which a share π_a is drawn, the right-hand side has
+the further factor 1 - π_a/(1 + δ_a), and the unknown is 1 - π_a times the population's δ_a.
 """
 
 from typing import NamedTuple
@@ -10,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base.types import Array
+from .._base import Array
 from .covariances import Dense, Diagonal, Sketch
 
 _ROUNDING = 8 * np.finfo(float).eps
@@ -69,8 +72,8 @@ class FixedPoint(NamedTuple):
 class Equation:
     """The equation for one representation of the covariances, at γ with Im γ ≥ 0."""
 
-    def __init__(self, covariances: Diagonal | Dense | Sketch, shares: Array) -> None:
-        self.covariances, self.shares = covariances, shares
+    def __init__(self, covariances: Diagonal | Dense | Sketch, shares: Array, drawn: Array) -> None:
+        self.covariances, self.shares, self.drawn = covariances, shares, drawn
 
     def unsolved(self, gamma: Array) -> FixedPoint:
         """Return a solution full of NaN, to be filled in."""
@@ -95,10 +98,12 @@ class Equation:
         while len(active):
             weights = self.shares / (1 + delta)
             first, second, squares = self.covariances.traces(weights, gamma[active])
+            left = (1 - self.drawn + delta) / (1 + delta)
             # In units of δ, as the classes' δ may be many decades apart.
-            unit = np.maximum(np.abs(delta), np.abs(first)) + _TINY
-            jacobian = second * (weights * (unit / (1 + delta)))[:, None] / unit[:, :, None]
-            sides = np.stack([first - delta, -squares], axis=2) / unit[:, :, None]
+            unit = np.maximum(np.abs(delta), np.abs(left * first)) + _TINY
+            jacobian = second * (weights * (unit / (1 + delta)))[:, None] * (left / unit)[..., None]
+            np.einsum("maa->ma", jacobian)[:] += first / (1 + delta) * self.drawn / (1 + delta)
+            sides = np.stack([left * first - delta, -left * squares], axis=2) / unit[:, :, None]
             step, slope = np.moveaxis(_solve_shifted(jacobian, sides), 2, 0)
             exact = np.abs(sides[:, :, 0]).max(axis=1) <= _ROUNDING
             step[exact & ~(np.abs(step).max(axis=1) < _EDGE_STEP)] = 0

@@ -6,8 +6,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 from scipy.stats import qmc
 
-from .._base.memory import blocks
-from .._base.types import Array
+from .._base import Array, blocks
 
 _NEGLIGIBLE = 6.0  # a rival this many deviations behind wins once in 10⁹
 _FAINT, _MANY = 4.3, 256  # and once in 10⁵, which will do for the mean of so many rows
@@ -22,15 +21,6 @@ def standardised(margin: Array, variance: Array) -> Array:
 def sign_error(margin: Array, variance: Array) -> Array:
     """Return P(score < 0) for a score N(margin, variance); the arguments broadcast."""
     return ndtr(-standardised(margin, variance))
-
-
-def class_errors(
-    means: Array, covariance: Array, targets: Array, scale: Array | float = 1.0
-) -> Array:
-    """Return `argmax_error` for one-hot ``targets``, and `sign_error` for one column of ±1."""
-    if targets.shape[1] == 1:
-        return sign_error(means[:, 0] * targets[:, 0], covariance[..., 0, 0] * scale)
-    return argmax_error(means, covariance, targets.argmax(axis=1), scale)
 
 
 def argmax_error(

@@ -8,8 +8,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.interpolate import KroghInterpolator
 
-from .._base import progress
-from .._base.types import Array
+from .._base import Array
 from .newton import Equation, FixedPoint
 
 _SKETCH_TOLERANCE = 1e-4  # on Newton's last step, for a solution that is only a guess
@@ -26,7 +25,7 @@ def follow(equation: Equation, sketch: Equation, gamma: Array, tolerance: float)
     rough, result = sketch.solve(gamma, _SKETCH_TOLERANCE), equation.unsolved(gamma)
     position = np.log(gamma)
     strides = np.abs(np.diff(position, prepend=np.inf))
-    for i in progress(range(len(gamma)), "fixed point"):
+    for i in range(len(gamma)):
         guess = rough.delta[[i]]
         if strides[i] < _EXTRAPOLATED:
             past = slice(i - 1 - (strides[i] / 2 < strides[i - 1] < _EXTRAPOLATED), i)
@@ -63,7 +62,6 @@ def sweep(equation: Equation, sketch: Equation | None, gamma: Array) -> tuple[Ar
     for row in nodes:
         exact.put([row], _refine(equation, sketch, gamma[[row]], rough.delta[[row]], tolerance))
     intervals = [(0, len(gamma) - 1, False)] if len(gamma) > 2 else []
-    bar = progress(None, "spectrum", total=len(gamma))
     while intervals:
         centres = [(position[low] + position[high]) / 2 for low, high, _ in intervals]
         middles = [
@@ -94,8 +92,6 @@ def sweep(equation: Equation, sketch: Equation | None, gamma: Array) -> tuple[Ar
                     intervals.append(
                         (start, stop, alike and error / _HALVING_GAIN < misfit(sketched, row))
                     )
-            bar.update(np.isfinite(exact.delta[:, 0]).sum() - bar.n)
-    bar.close()
     return np.sort(nodes), exact.delta
 
 

@@ -30,8 +30,8 @@ _CAUSES = {
     Standing.ROUNDED: "it would fit directions whose eigenvalues in the kernel are lost to "
     "rounding. If the columns of x differ much in size, use UnitScaler(per_feature=True); "
     "otherwise use a larger ridge or a shorter time",
-    Standing.PILOT: "mixture was fitted on too few samples, whose noise would pass for signal. "
-    "Fit it on more samples or fewer features, or use learning_curve, which fits no moments",
+    Standing.PILOT: "mixture was fitted on too few samples to speak for such large counts. Fit it "
+    "on more samples, or predict for smaller counts, or forecast with learning_curve",
 }
 
 
@@ -63,6 +63,8 @@ class Scores(NamedTuple):
             return sign_error(self.means[..., 0] * self.targets[:, 0], self.variances())
         values, vectors = np.linalg.eigh(self.covariances)  # rounding can leave them indefinite
         covariances = (vectors * np.maximum(values, 0)[..., None, :]) @ vectors.swapaxes(2, 3)
+        # Outputs that never vary may tie, and a tie is a random guess.
+        covariances[~covariances.any(axis=(2, 3))] = 1e-200 * np.eye(self.targets.shape[1])
         settings = zip(self.means, covariances, self.scales, strict=True)
         labels = self.targets.argmax(axis=1)
         return np.array([argmax_error(mean, cov, labels, scale) for mean, cov, scale in settings])

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import eigh, get_lapack_funcs
 
-from .._base.types import Array
+from .._base import Array
 
 _LEAF = 64
 

@@ -10,7 +10,7 @@ from scipy.optimize import nnls
 from .._base import Array
 from .._base.classes import class_index
 from .held_out import LeftOut
-from .size import best_ridges, predict
+from .size import best_ridge, predict
 from .spectrum import Spectrum
 
 HORIZON = 16  # times the pool's size; nothing is forecast further
@@ -28,7 +28,8 @@ class Point(NamedTuple):
     squared: Array  # each sample's squared error
     error: float  # a rate for classes
     standard_error: float  # of that, from the pool's being a sample
-    penalty: float  # λ = γ n
+    penalty: float  # the ridge times the size
+    standing: int
 
 
 class Law(NamedTuple):
@@ -46,7 +47,7 @@ def anchors(pool_size: int) -> Array:
 
 def best_point(train: Spectrum, pool: LeftOut, size: int, width: float, classify: bool) -> Point:
     """Choose the size's ridge with one κ for all samples, then give each sample its own."""
-    (ridge,) = best_ridges(pool, np.array([size]))
+    ridge = best_ridge(train, pool, size, width)
     scores = predict(train, pool, size, ridge, width, rates=classify, tolerance=1e-2).scores
     (losses,), (squared,) = scores.losses(classify), scores.losses(rates=False)
     if classify:
@@ -56,13 +57,11 @@ def best_point(train: Spectrum, pool: LeftOut, size: int, width: float, classify
         losses = guessing if losses.mean() > guessing.mean() else losses
     # Each sample also teaches. Pilots of the development tasks scatter by this much more.
     standard_error = (1.25 - 0.2 * size / train.n) * losses.std() / np.sqrt(train.n)
-    return Point(squared, losses.mean(), standard_error, ridge * size)
+    return Point(squared, losses.mean(), standard_error, ridge * size, scores.standing[0])
 
 
 class Curve:
     """The error and its 90% interval at any size: between known points, or forecast past them."""
-
-    _slow: Law | None = None  # the best law no steeper than 1/n; old pickles have none
 
     def __init__(self, points: dict[int, Point], classify: bool) -> None:
         self._sizes = np.array(sorted(points))
@@ -72,8 +71,7 @@ class Curve:
         self._one_mistake = classify / self.pool_size
         known = [points[size] for size in anchors(self.pool_size)]
         squared, errors, *_ = _columns(known)
-        fitted, self._slow = _power_laws(np.array([point.squared for point in known]))
-        self._floor, self._gain, self._exponent = fitted
+        self._law, self._slow = _power_laws(np.array([point.squared for point in known]))
         # The squared error is the smoother curve, and the rate follows a power of it.
         self._link = 1.0, 0.0
         if classify:
@@ -81,12 +79,10 @@ class Curve:
 
     def at(self, sizes: Array) -> tuple[Array, Array, Array, Array]:
         """Return the errors, their lower and upper limits, and the ridges."""
-        errors, low, high, ridges = self._under(Law(self._floor, self._gain, self._exponent), sizes)
-        if self._slow is not None:
-            # Noise too faint for the pool to show would slow a steep fall to 1/n. Allow for both.
-            _, slow_low, slow_high, _ = self._under(self._slow, sizes)
-            low, high = np.minimum(low, slow_low), np.maximum(high, slow_high)
-        return errors, low, high, ridges
+        errors, low, high, ridges = self._under(self._law, sizes)
+        # Noise too faint for the pool to show would slow a steep fall to 1/n. Allow for both.
+        _, slow_low, slow_high, _ = self._under(self._slow, sizes)
+        return errors, np.minimum(low, slow_low), np.maximum(high, slow_high), ridges
 
     def _under(self, law: Law, sizes: Array) -> tuple[Array, Array, Array, Array]:
         _, errors, noise, penalties = (
@@ -107,7 +103,7 @@ class Curve:
 
 
 def _columns(points: Iterable[Point]) -> Array:
-    return np.array([(point.squared.mean(), *point[1:]) for point in points]).T
+    return np.array([(p.squared.mean(), p.error, p.standard_error, p.penalty) for p in points]).T
 
 
 def _power_laws(each: Array) -> tuple[Law, Law]:

@@ -43,11 +43,12 @@ class Leverages(NamedTuple):
         that depends on them in any way. ``slack`` is the neurons to spare, where those are a risk.
         """
         skewed = self.at(self.skews, penalties) * np.sqrt(np.minimum(sway, 1)) > _MOST_SKEW
+        narrow = self.hidden_width < _HIDDEN_PER_DEGREE * (degrees + _LEAST_DEGREES)
         faults = {
             Standing.FEW_NEURONS: skewed | (slack < _LEAST_SLACK * luck),
             # Unequal leverages multiply the variance by about their mean square.
             Standing.SILENT: self.at(self.spreads, penalties) * luck > _MOST_EXCESS,
-            Standing.NARROW: self.hidden_width < _HIDDEN_PER_DEGREE * (degrees + _LEAST_DEGREES),
+            Standing.NARROW: narrow & (luck > 0),  # the exact kernel has no hidden layers
             Standing.ROUNDED: self.lost > penalties / 10,  # a tenth of a degree of freedom
         }
         return np.max([fault * found for fault, found in faults.items()], axis=0)

@@ -69,14 +69,14 @@ class Problem(NamedTuple):
             raise ValueError("x has 1 sample that counts; leaving one out needs at least 2.")
         return Problem(x, y, None, y, weighting, weighting.weights)
 
-    def require_memory(self, task: str, copies: int = 0) -> None:
-        """Refuse a problem too large to diagonalise, with ``copies`` of its inner products kept."""
+    def require_memory(self, task: str, copies: int = 0, features: int = 0) -> None:
+        """Refuse a problem too large to diagonalise, beside other kernels or drawn features."""
         m, d = 0 if self.x_test is None else len(self.x_test), self.y.shape[1]
 
         def floats(n: int) -> int:
             # The eigensolver holds three n × n matrices; the blocks take 2**23 floats more.
             matrices = max(3 * n * n, n * (n + m)) + 2**23 * (n > 512)
-            return matrices + (copies * n + 4 * d) * (n + m)
+            return matrices + (copies * n + 4 * (d + features)) * (n + m)
 
         require_memory(floats, len(self.x), task)
 

@@ -166,19 +166,26 @@ def _unsolved(size: int) -> RuntimeError:
     )
 
 
-def best_ridges(pool: LeftOut, sizes: Array) -> Array:
-    """Choose each size's ridge as if all samples shared one κ, which needs no further solve."""
-    m = len(pool.targets)
+def best_ridge(train: Spectrum, pool: LeftOut, size: int, width: float) -> float:
+    """Choose the ridge as if all samples shared one κ, which needs no further solve."""
+    m = train.n
     kappas = (pool.typical_diagonal or 1.0) * np.logspace(-6, 5, 45)
     left_out = [np.sum((pool.means(kappa[None]) - pool.targets) ** 2) / m for kappa in kappas]
     # With df and df₂ the sums of the shares fitted and of their squares, the mean of Σ_j J_ij
     # is (1/π - 1)(M (M - 2 df + df₂) / (M - df)² - 1).
     shrink, null = shrinkage(pool.values, kappas), m - pool.intercept - len(pool.values)
     kept, squares = null + shrink.sum(axis=1), null + np.sum(shrink**2, axis=1)
-    gain = np.outer(m / sizes - 1, m * squares / kept**2 - 1)
-    penalties = kappas * (sizes[:, None] - m + kept) / kept
+    gain = (m / size - 1) * (m * squares / kept**2 - 1)
+    penalties = kappas * (size - m + kept) / kept
     possible = (penalties > 0) & (gain < 1)
     errors = np.where(possible, left_out / np.where(possible, 1 - gain, 1), np.inf)
+    if np.isfinite(width):
+        # The weights add ‖β‖² λ² tr(GΦG) over the spare neurons; both are read off the whole pool.
+        degrees, gains = np.sum(1 - shrink, axis=1), (1 - shrink) * shrink / kappas[:, None]
+        slack = width - np.sum((1 - shrink) ** 2, axis=1)
+        novelty = pool.novelties(kappas, each=True).mean(axis=1)
+        noise = gains @ np.sum(train.targets**2, axis=1) * novelty / np.maximum(slack, 1e-9)
+        penalties = penalties * (1 - degrees / width)
+        errors = np.where(penalties > 0, errors + noise / np.where(possible, 1 - gain, 1), np.inf)
     # A flat curve ties to rounding, and then the largest ridge is the safest.
-    good = errors <= errors.min(axis=1, keepdims=True) * (1 + 1e-6)
-    return np.max(np.where(good, penalties, 0), axis=1) / sizes
+    return float(penalties[errors <= errors.min() * (1 + 1e-6)].max() / size)

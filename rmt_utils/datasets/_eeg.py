@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pooch
 
+from .._base import Array
 from .._base.inputs import require_choice
-from .._base.types import Array
 from ._eeg_files import RECORDINGS, SETS, BonnSet, read_archive, read_folder
 
 _SOURCE = "https://www.ukbonn.de/site/assets/files"

@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from .._base.types import Array
+from .._base import Array
 
 RECORDINGS, LENGTH = 100, 4097
 

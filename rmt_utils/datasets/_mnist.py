@@ -7,8 +7,8 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._base import Array
 from .._base.inputs import as_counts, require_choice
-from .._base.types import Array
 
 _PREFIXES = {"train": "train", "test": "t10k"}
 

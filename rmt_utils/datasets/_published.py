@@ -4,8 +4,8 @@ from importlib.resources import files
 
 import numpy as np
 
+from .._base import Array
 from .._base.inputs import require_choice
-from .._base.types import Array
 
 
 def load_published(name: str) -> Array:

@@ -1,13 +1,12 @@
 """A GAN that writes MNIST digits, and a CNN that describes them by 784 features.
 
 The functions take and return NumPy arrays, with pixels from 0 to 255 as in
-`rmt_utils.datasets.load_mnist`, and compute in float64. ``python -m rmt_utils.gan``
-retrains both networks.
+`rmt_utils.datasets.load_mnist`, and compute in float64.
 """
 
 from importlib.util import find_spec as _find_spec
 
-for _name in ("torch", "torchvision", "safetensors"):
+for _name in ("torch", "safetensors"):
     if _find_spec(_name) is None:
         raise ModuleNotFoundError(
             f"rmt_utils.gan needs {_name}. Install the extra: "

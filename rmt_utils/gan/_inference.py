@@ -6,9 +6,8 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
+from .._base import Array, Seed, blocks, require_memory
 from .._base.inputs import as_counts, as_generator, as_samples
-from .._base.memory import blocks, require_memory
-from .._base.types import Array, Seed
 from ._networks import LATENT_SIZE
 from ._weights import load_classifier, load_generator
 

@@ -1,4 +1,4 @@
-"""The three networks. Their images are rows of 784 pixels between 0 and 1."""
+"""The two networks. Their images are rows of 784 pixels between 0 and 1."""
 
 from __future__ import annotations  # the site documents this package with torch mocked
 
@@ -7,7 +7,6 @@ import math
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.parametrizations import spectral_norm
 
 from ._lipschitz import norm_bound
 
@@ -67,25 +66,3 @@ class Classifier(nn.Module):
     def lipschitz_bound(self) -> float:
         """Return a bound on the Lipschitz constant of `features`."""
         return norm_bound(self.first, 14) * norm_bound(self.second, 7)
-
-
-class Discriminator(nn.Module):
-    """Scores images (n, 784) as examples of digits (n,): a shared score plus the digit's own."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.body = nn.Sequential(
-            spectral_norm(nn.Conv2d(1, 16, 4, stride=2, padding=1)),
-            nn.LeakyReLU(_SLOPE),
-            spectral_norm(nn.Conv2d(16, 32, 4, stride=2, padding=1)),
-            nn.LeakyReLU(_SLOPE),
-            nn.Flatten(),
-            spectral_norm(nn.Linear(32 * 7 * 7, 128)),
-            nn.LeakyReLU(_SLOPE),
-        )
-        self.realism = spectral_norm(nn.Linear(128, 1))
-        self.digit = spectral_norm(nn.Linear(128, 10))
-
-    def forward(self, images: Tensor, digits: Tensor) -> Tensor:
-        h = self.body((4 * images - 1).view(-1, 28, 28, 1).permute(0, 3, 1, 2))
-        return self.realism(h) + self.digit(h).gather(1, digits[:, None])

@@ -1,4 +1,4 @@
-"""Read and write the networks' weights, as safetensors."""
+"""Read the networks' weights, as safetensors."""
 
 from __future__ import annotations  # the site documents this package with torch mocked
 
@@ -7,7 +7,6 @@ from typing import TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
 from torch import nn
 
 from ._networks import Classifier, Generator
@@ -19,21 +18,14 @@ FORMAT_VERSION = "1"
 _Network = TypeVar("_Network", Generator, Classifier)
 
 
-def _path(kind: type[nn.Module], folder: str | Path | None) -> Path:
+def weights_path(kind: type[nn.Module], folder: str | Path | None) -> Path:
+    """Return the file that holds a network of this class."""
     return Path(SHIPPED if folder is None else folder) / f"{kind.__name__.lower()}.safetensors"
 
 
-def save_weights(network: Generator | Classifier, folder: Path) -> Path:
-    """Write the weights into ``folder``; an interrupted write leaves the old file whole."""
-    path = _path(type(network), folder)
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(save(network.state_dict(), metadata={"format_version": FORMAT_VERSION}))
-    return partial.replace(path)
-
-
 def _load(kind: type[_Network], folder: str | Path | None) -> _Network:
-    path = _path(kind, folder)
-    remedy = "reinstall the package, or retrain with python -m rmt_utils.gan --output FOLDER"
+    path = weights_path(kind, folder)
+    remedy = "reinstall the package, or retrain with make models in a checkout"
     if not path.is_file():
         raise FileNotFoundError(f"{path} does not exist; {remedy}.")
     with torch.random.fork_rng(devices=[]):  # initialising layers would use the caller's stream
@@ -57,7 +49,7 @@ def load_generator(folder: str | Path | None = None) -> Generator:
     Parameters
     ----------
     folder : path, optional
-        Where ``python -m rmt_utils.gan --output`` wrote. By default, the shipped weights.
+        Where retrained weights were written. By default, the shipped ones.
 
     Returns
     -------
@@ -80,7 +72,7 @@ def load_classifier(folder: str | Path | None = None) -> Classifier:
     Parameters
     ----------
     folder : path, optional
-        Where ``python -m rmt_utils.gan --output`` wrote. By default, the shipped weights.
+        Where retrained weights were written. By default, the shipped ones.
 
     Returns
     -------

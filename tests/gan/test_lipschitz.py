@@ -4,7 +4,8 @@ torch = pytest.importorskip("torch")
 
 from torch import nn  # noqa: E402
 
-from rmt_utils.gan._lipschitz import Isometry, OperatorNorm, norm_bound  # noqa: E402
+from rmt_utils.gan._lipschitz import norm_bound  # noqa: E402
+from tools.gan.constraints import Isometry, OperatorNorm  # noqa: E402
 
 
 def dense_norm(layer, side):

@@ -10,8 +10,8 @@ from safetensors.torch import save_file  # noqa: E402
 
 from rmt_utils import gan  # noqa: E402
 from rmt_utils.datasets import load_mnist  # noqa: E402
-from rmt_utils.gan._quality import measure_quality  # noqa: E402
 from rmt_utils.gan._weights import SHIPPED  # noqa: E402
+from tools.gan.quality import measure_quality  # noqa: E402
 
 
 def test_quality():

@@ -4,9 +4,9 @@ torch = pytest.importorskip("torch")
 
 from rmt_utils import gan  # noqa: E402
 from rmt_utils.datasets import load_mnist  # noqa: E402
-from rmt_utils.gan.__main__ import main  # noqa: E402
 from rmt_utils.gan._lipschitz import norm_bound  # noqa: E402
-from rmt_utils.gan._training import GAINS, classifier_training, generator_training  # noqa: E402
+from tools.gan.__main__ import main  # noqa: E402
+from tools.gan.training import GAINS, classifier_training, generator_training  # noqa: E402
 
 
 @pytest.mark.parametrize("training", [classifier_training, generator_training])

@@ -6,8 +6,7 @@ import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 from scipy.optimize import nnls
 
-from ..._base import progress
-from ..._base.types import Array
+from ..._base import Array
 from ..._numerics.fixed_point import Solver
 
 _SETTLED = 1e-9  # the relative progress at which Wolfe's algorithm has converged
@@ -57,7 +56,7 @@ def at_zero(solver: Solver) -> tuple[float, float]:
     increments, shortest = np.empty((k, 0)), np.zeros(k)
     while True:
         order, span, chain = np.argsort(shortest, kind="stable"), 0, np.empty(k + 1)
-        for size in progress(range(k + 1), "atom at zero"):
+        for size in range(k + 1):
             if size and span < solver.rank:
                 span = solver.span(order[:size])
             chain[size] = sums[frozenset(order[:size])] = span + counts[order[size:]].sum()

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from ..._base import progress
-from ..._base.types import Array
+from ..._base import Array
 from ..._numerics.fixed_point import Solver
 from ..._numerics.newton import spectral_radius
 
@@ -73,7 +72,7 @@ def right_edge(solver: Solver) -> Edge:
     x = trial = 2.5 * (inside + solver.variances.sum(axis=1).max() / solver.n)
     delta = slope = np.zeros((1, len(solver.shares)))
     slack, estimate = np.inf, inside
-    for _ in progress(range(_MAX_TRIALS), "right edge", total=np.inf):  # it ends early
+    for _ in range(_MAX_TRIALS):
         gamma, tangent = np.array([-trial]), slope * (x - trial)
         # A square root through the estimated edge guesses better, but may overshoot.
         bend = 2 / (1 + np.sqrt(np.clip((trial - estimate) / (x - estimate), 0, 1)))

@@ -8,13 +8,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._base import progress
-from ..._base.types import Array
+from ..._base import Array
 from ..._numerics.fixed_point import Resolvents, Solver
 from ..._numerics.newton import FixedPoint
 from .edges import Edge
 
 _SAME = 1e-7  # spikes closer than this, relatively, are one repeated eigenvalue
+
+
+class Spike(NamedTuple):
+    r"""An isolated eigenvalue of the Gram matrix, and the content of its unit eigenvector u.
+
+    Attributes
+    ----------
+    eigenvalue : float
+        Its limit.
+    alignment : ndarray of shape (k,)
+        :math:`U^\top u`, where column a of U is the indicator of class a over
+        :math:`\sqrt{n_a}`. The sign makes its first non-zero entry positive.
+    variance : ndarray of shape (k,)
+        The variance of the entries of u within each class. Their mean there is
+        ``alignment / sqrt(counts)``.
+    """
+
+    eigenvalue: float
+    alignment: Array
+    variance: Array
 
 
 class Root(NamedTuple):
@@ -73,7 +92,7 @@ class Secular:
             start, last = low.x, self.count_beyond(low)
 
         roots: list[Root] = []
-        for j in progress(range(first, last), "spikes"):
+        for j in range(first, last):
             if j < first + len(roots):  # found already, as a repeat
                 continue
             guess = start + self.strengths[j] if high is None else np.nan

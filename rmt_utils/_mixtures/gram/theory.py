@@ -1,51 +1,22 @@
 """The spectrum and the eigenvectors of a mixture's Gram matrix."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._base.inputs import as_counts, as_floats, as_scalar, require_choice
-from ..._base.memory import require_memory
-from ..._base.types import Array
-from ..._base import warn
+from ..._base import Array, require_memory
+from ..._base.inputs import as_complex_points, as_count, as_floats, require_choice
 from ..._numerics.fixed_point import Solver
-from ..._numerics.misclassification import sign_error
 from ..mixture import Mixture, require_mixture
 from ..pilot import TOLERANCE
-from ..scales import warn_if_erased
+from ..scales import require_resolved
+from .accuracy import accuracy_from_spikes, require_idle_bulk
 from .bulk import Bulk, at_zero
 from .edges import Edge, common_edges, right_edge
-from .k_means_limit import k_means_accuracy
-from .spikes import Root, Secular
+from .spikes import Root, Secular, Spike
 
 _CERTAIN = 0.99  # a pilot's noise lowers a predicted accuracy, so one above this stands
-_SMALLER = "predict for smaller counts"
-_MARGIN = 1.1  # keeps a spike at its threshold from counting as hidden
-_NEAR_CHANCE = 0.05
-_UNEQUAL = 2.0  # the ratio of two classes' spreads in an eigenvector that k-means may pick up
-_UNLIKE = 0.1  # tr(C_a - C°)² over tr C°², which is 1/9 for C and 2C
-
-
-class Spike(NamedTuple):
-    r"""An isolated eigenvalue of the Gram matrix, and the content of its unit eigenvector u.
-
-    Attributes
-    ----------
-    eigenvalue : float
-        Its limit.
-    alignment : ndarray of shape (k,)
-        :math:`U^\top u`, where column a of U is the indicator of class a over
-        :math:`\sqrt{n_a}`. The sign makes its first non-zero entry positive.
-    variance : ndarray of shape (k,)
-        The variance of the entries of u within each class. Their mean there is
-        ``alignment / sqrt(counts)``.
-    """
-
-    eigenvalue: float
-    alignment: Array
-    variance: Array
 
 
 class GramTheory:
@@ -63,14 +34,8 @@ class GramTheory:
     Parameters
     ----------
     mixture : Mixture
-        The classes. Covariances may differ and may be singular.
-
-    Warns
-    -----
-    UserWarning
-        From each method, if `mixture` was fitted on too few samples for the part
-        of the spectrum asked about (see `Mixture.fit`), or if its columns differ
-        so much in scale that rounding erases that part.
+        The classes. Covariances may differ and may be singular. One that was fitted on
+        too few samples for the part of the spectrum asked about is refused.
 
     Examples
     --------
@@ -93,11 +58,6 @@ class GramTheory:
         self._ratio = self._solver.p / self._solver.n  # the solver divides by n, and K by p
         self._last: Bulk | None = None
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # The rest is cached, in a form that depends on the version.
-        kept = "_mixture", "_solver", "_secular", "_ratio"
-        vars(self).update({name: state[name] for name in kept}, _last=None)
-
     def resolvent(self, z: ArrayLike) -> Array:
         r"""Return the deterministic equivalent of :math:`\mathbb E (K - z)^{-1}`.
 
@@ -119,7 +79,7 @@ class GramTheory:
         ndarray of shape (..., n, n)
             Samples are ordered by class. It is real if z is real and outside the bulk.
         """
-        z = _as_z(z)
+        z = as_complex_points(z, "z")
         counts, n = self._mixture.counts, self._solver.n
         require_memory(lambda n: 2 * (z.size + 1) * n**2, n, "GramTheory.resolvent")
         gammas, deltas = self._solve(z)
@@ -151,7 +111,7 @@ class GramTheory:
         ndarray
             Of the shape of z.
         """
-        z = _as_z(z)
+        z = as_complex_points(z, "z")
         return -(1 / (1 + self._solve(z)[1]) @ self._solver.shares).reshape(z.shape) / z
 
     def density(self, points: ArrayLike) -> Array:
@@ -292,9 +252,9 @@ class GramTheory:
         float
             With no such spike, the level of chance, 1/k.
 
-        Warns
-        -----
-        UserWarning
+        Raises
+        ------
+        ValueError
             If the bulk's own leading eigenvectors, which `spectral_clustering` takes
             to make up k, may tell the classes apart: through unequal covariances, or
             through means that lie below a few directions of large variance.
@@ -304,7 +264,7 @@ class GramTheory:
         if method == "sign" and k != 2:
             raise ValueError(f"method 'sign' needs 2 classes, not {k}; use 'k-means'.")
         if n_vectors is not None:
-            n_vectors = as_scalar(as_counts(n_vectors, "n_vectors"), "n_vectors")
+            n_vectors = as_count(n_vectors, "n_vectors")
         self._check_scales(0)
         if edge.x:
             self._solver.require_pairs(min(self._secular.count_beyond(edge), n_vectors or k))
@@ -315,26 +275,12 @@ class GramTheory:
                 f"bulk; use at most {len(roots)}."
             )
         used = roots[: 1 if method == "sign" else n_vectors]
-        accuracy = self._accuracy(used, method) if used else 1 / k
+        accuracy = accuracy_from_spikes(self._secular, used, method)
         if accuracy < _CERTAIN:
             self._check_spikes(used, expected=n_vectors or k - 1)
-            spikes_chosen = method == "sign" or (used and n_vectors)
-            if not spikes_chosen and (reason := self._ignored_by_spikes(accuracy)):
-                warn(
-                    f"clustering_accuracy reads only the {len(used)} spike(s) beyond the bulk, but "
-                    f"{reason}, so spectral_clustering may do better than {accuracy:.3f}. "
-                    "Measure it on mixture.sample()."
-                )
+            if method != "sign" and not (used and n_vectors):
+                require_idle_bulk(self._mixture, self._secular, edge, len(roots), accuracy)
         return accuracy
-
-    def _accuracy(self, roots: list[Root], method: str) -> float:
-        shares = self._solver.shares
-        means = np.transpose([root.alignment for root in roots]) / np.sqrt(shares)[:, None]
-        covariances = self._solver.n * self._secular.fluctuations(roots)
-        if method == "k-means":
-            return k_means_accuracy(means, covariances, shares)
-        error = shares @ sign_error(means.ravel() * [1, -1], covariances.ravel())
-        return float(max(error, 1 - error))
 
     def _solve(self, z: Array) -> tuple[Array, Array]:
         """Return γ and δ at each z."""
@@ -361,43 +307,22 @@ class GramTheory:
         self._check_scales(0)
         pilot = self._mixture._pilot
         if pilot and (pilot.sizes <= np.minimum(pilot.counts, self._solver.p)).any():
-            pilot.warn("their number limits the rank, which inflates the atom at 0", _SMALLER)
+            pilot.refuse("their number limits the rank, which would inflate the atom at 0")
         return self._at_zero
 
     def _check_scales(self, gamma: float) -> None:
-        warn_if_erased(self._mixture, self._solver, gamma)
+        require_resolved(self._mixture, self._solver, gamma)
 
     def _check_pilot(self, deltas: ArrayLike) -> None:
-        """Warn if the noise of fitted moments moves the spectrum where δ takes these values."""
-        if pilot := self._mixture._pilot:
-            shift = pilot.mean_leverage(1 - 1 / (1 + np.reshape(deltas, (-1, len(pilot.sizes)))))
-            if (shift > TOLERANCE).any():
-                pilot.warn(
-                    "their noise widens the predicted spectrum and blurs its spikes", _SMALLER
-                )
+        """Raise if the noise of fitted moments moves the spectrum where δ takes these values."""
+        pilot, k = self._mixture._pilot, len(self._mixture.counts)
+        if pilot and (pilot.leverage(np.reshape(deltas, (-1, k))) > TOLERANCE).any():
+            pilot.refuse("their noise would widen the spectrum and blur its spikes")
 
     def _check_spikes(self, roots: list[Root], expected: int) -> None:
         """Check the pilot at the spikes, and at the edge if the bulk may hide one."""
         hiding = [self._right_edge.delta] if len(roots) < max(expected, 1) else []
         self._check_pilot([root.delta for root in roots] + hiding)
-
-    def _ignored_by_spikes(self, accuracy: float) -> str | None:
-        """Say what else may tell the classes apart in the k leading eigenvectors, if anything."""
-        k, found = len(self._solver.shares), len(self._outer_roots)
-        if found >= k:
-            return None
-        order = np.argsort(-self._solver.pooled)
-        spreads = self._solver.variances[:, order[:k]] / (1 + self._right_edge.delta[:, None]) ** 2
-        unsettled = found < k - 1 or accuracy < 1 / k + _NEAR_CHANCE
-        unequal = unsettled and (spreads.max(axis=0) > _UNEQUAL * spreads.min(axis=0)).any()
-        gap = self._mixture._trace_products(centred=True).max()
-        if unequal or (not found and gap > _UNLIKE * np.sum(self._solver.pooled**2)):
-            return "the classes differ by their covariances"
-        # The strength that a mean needs to leave a bulk without its k - 1 widest directions.
-        needed = np.linalg.norm(self._solver.pooled[order[k - 1 :]]) / np.sqrt(self._solver.n)
-        if self._secular.strengths[found] > _MARGIN * needed > 0:
-            return "a few directions of large variance hide a difference between the means"
-        return None
 
     @cached_property
     def _at_zero(self) -> tuple[float, float]:
@@ -420,18 +345,3 @@ class GramTheory:
         edges = self._edges or []
         gaps = list(zip([None, *edges[1::2]], edges[::2], strict=False))
         return [root for gap in reversed(gaps) for root in self._secular.roots(*gap)]
-
-
-def _as_z(value: ArrayLike) -> Array:
-    """Return finite, non-zero points of the complex plane; real ones stay real."""
-    try:
-        parts = np.asarray(value)
-    except (TypeError, ValueError, RuntimeError):  # the usual rules explain, or convert
-        parts = as_floats(value, "z")
-    if parts.dtype.kind == "c":
-        z = np.asarray(as_floats(parts.real, "z") + 1j * as_floats(parts.imag, "z"))
-    else:
-        z = as_floats(value, "z")
-    if not z.all():
-        raise ValueError("z contains 0, where the resolvent may not exist; use a small z.")
-    return z

@@ -5,10 +5,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..._base import Array, Errors, blocks
 from ..._base.inputs import as_nonnegative, broadcast
-from ..._base.memory import blocks
-from ..._base.types import Array, Errors
-from ..._numerics.misclassification import sign_error
+from ..._numerics.orthant import sign_error
 
 
 def isotropic_flow_errors(

@@ -6,9 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import null_space
 
-from ..._base.memory import blocks, require_memory
-from ..._base import progress
-from ..._base.types import Array
+from ..._base import Array, blocks, require_memory
 from ..._numerics.contour import contours, with_conjugates
 from ..._numerics.fixed_point import Resolvents, Solver
 from ..._numerics.newton import FixedPoint
@@ -18,15 +16,14 @@ from ..mixture import Mixture
 _LAST_STEP = 1e-4
 
 
-class Scores(NamedTuple):
+class Moments(NamedTuple):
     """The scores of each class at m settings. The first axis is (train, test)."""
 
     means: Array  # (2, m, k, d)
     covariances: Array  # (2, m, k, d, d)
     infinite: Array  # (2, m, k): where the covariance gives only the shape of one that diverges
-    fitted: Array  # (1, m, k): the share of a training sample's score that its own target makes up
 
-    def put(self, rows: Array | slice, other: "Scores") -> None:
+    def put(self, rows: Array | slice, other: "Moments") -> None:
         """Overwrite some of the settings."""
         for field, value in zip(self, other, strict=True):
             field[:, rows] = value
@@ -36,9 +33,11 @@ class _Path(NamedTuple):
     """The mean ridge classifier at m values of γ."""
 
     keep: Array  # (m, k): 1/(1 + δ_a), the share of its residual that a training sample keeps
+    fitted: Array  # (m, k): the rest
+    boost: Array  # (m, k): 1/(1 - h_a), by which leaving a sample out of the pilot moves its score
     beta: Array  # (m, p, d)
     residuals: Array  # (m, k, d): r_a, for a test sample
-    means: Array  # (2, m, k, d)
+    means: Array  # (m, 2, k, d)
 
 
 class ScoreModel:
@@ -48,7 +47,9 @@ class ScoreModel:
         k, p = mixture.means.shape
         # Each class has a k × k covariance of scores, and each node of a contour a classifier.
         require_memory(lambda k: 24 * k**3 + 8 * k**2 * p, k, "LinearTheory", "k")
-        self._solver = solver = Solver(mixture.covariances, mixture.counts)
+        pilot = mixture._pilot
+        drawn, self.lacking = (pilot.drawn, pilot.lacking) if pilot else (None, 0.0)
+        self._solver = solver = Solver(mixture.covariances, mixture.counts, drawn)
         self.shares = solver.shares
         self.targets = np.array([[-1.0], [1.0]]) if k == 2 else np.eye(k)
         # Outside the covariances' range R is 1/γ, which would swamp the rest at a small ridge.
@@ -62,7 +63,7 @@ class ScoreModel:
         self._vanishing = 1e-12 * spectrum.min()
         self._small = max(1e6 * self._vanishing, 1e-8 * solver.pooled.max(initial=0))
 
-    def ridge(self, ridges: Array, intercept: bool = False, start: float = 0.0) -> Scores:
+    def ridge(self, ridges: Array, intercept: bool = False, start: float = 0.0) -> Moments:
         """Return the scores of ridge regression, shrunk towards weights of variance start/p."""
         solver, scores = self._solver, self._zeros(len(ridges))
         floor = self._floor if ridges.min() < self._small else 0.0
@@ -75,16 +76,14 @@ class ScoreModel:
             path = self._path(point, Resolvents(solver, point.gamma, point.delta), intercept)
             drift = np.stack([beta.T @ solver.multiply(beta) for beta in path.beta])
             origin = start * solver.n / solver.p * point.gamma[:, None] ** 2 * point.squares
-            covariances = self._covariances(
-                drift, origin, point.second, path.keep**2, path.residuals, path.residuals
-            )
+            covariances = self._covariances(drift, origin, point.second, path, path)
             # As γ → 0, δ grows as 1/γ if the class is interpolated, and as 1/√γ at the threshold.
             critical = limit[rows, None] & (np.abs(point.exponent + 0.5) < 0.25)
             infinite = critical & (np.trace(covariances, axis1=3, axis2=4) > 1)
-            scores.put(rows, Scores(path.means, covariances, infinite, 1 - path.keep[None]))
+            scores.put(rows, Moments(path.means.swapaxes(0, 1), covariances, infinite))
         return scores
 
-    def flow(self, times: Array, start: float) -> Scores:
+    def flow(self, times: Array, start: float) -> Moments:
         """Return the scores of gradient flow from weights of variance start/p."""
         scores = self._zeros(len(times))
         identity = np.eye(self.targets.shape[1])
@@ -108,30 +107,27 @@ class ScoreModel:
         settled = np.abs(exponents - powers).max() < 1e-2
         return self._small if mixed and settled else self._vanishing
 
-    def _on_contour(self, nodes: Array, weights: Array, start: float) -> Scores:
+    def _on_contour(self, nodes: Array, weights: Array, start: float) -> Moments:
         """Sum the mean scores over the nodes, and their covariances over the pairs of nodes."""
         solver, scores, (k, d) = self._solver, self._zeros(len(weights)), self.targets.shape
         solver.require_pairs(len(nodes))
         point = solver.solve(nodes, _LAST_STEP)
         resolvents = Resolvents(solver, nodes, point.delta)
         path = self._path(point, resolvents)
-        gamma, keep, beta, residuals = map(with_conjugates, (nodes, *path[:3]))
-        scores.means[:] = 2 * np.einsum("ti,siad->stad", weights[:, : len(nodes)], path.means).real
-        scores.fitted[:] = (weights @ (1 - keep)).real
+        scores.means[:] = 2 * np.einsum("ti,isad->stad", weights[:, : len(nodes)], path.means).real
+        gamma, path = with_conjugates(nodes), _Path._make(map(with_conjugates, path))
         rank, total = np.tile(np.arange(len(nodes)), 2), scores.covariances
-        bar = progress(range(len(nodes)), "gradient flow")
-        for i, traces in zip(bar, resolvents.pair_traces(), strict=True):
+        for i, traces in enumerate(resolvents.pair_traces()):
             # A quarter of the double sum; the rest is its transpose and their conjugates.
-            later, image = np.flatnonzero(rank >= i), solver.multiply(beta[i]).swapaxes(1, 2)
+            later, image = np.flatnonzero(rank >= i), solver.multiply(path.beta[i]).swapaxes(1, 2)
             for part in blocks(len(later), k * d * d, 2**21):
                 j = later[part]
                 pairs = self._covariances(
-                    image.reshape(k * d, -1) @ beta[j],
+                    image.reshape(k * d, -1) @ path.beta[j],
                     start * solver.n / solver.p * gamma[i] * gamma[j, None] * traces[j, :-1, -1],
                     traces[j, :-1, :-1],
-                    keep[i] * keep[j],
-                    residuals[i],
-                    residuals[j],
+                    _Path._make(field[i] for field in path),
+                    _Path._make(field[j] for field in path),
                 )
                 both = weights[:, [i]] * weights[:, j] * np.where(rank[j] == i, 1, 2)
                 total += (both @ pairs.reshape(2, len(j), -1)).real.reshape(total.shape)
@@ -140,7 +136,9 @@ class ScoreModel:
 
     def _path(self, point: FixedPoint, resolvents: Resolvents, intercept: bool = False) -> _Path:
         """Solve (diag(1/w) + MᵀRM) α = y for β = RMα; an intercept makes α sum to zero."""
-        w, keep = self.shares / (1 + point.delta), 1 / (1 + point.delta)
+        w, drawn = self.shares / (1 + point.delta), self._solver.drawn
+        keep, fitted = ((part / (1 - drawn + point.delta)) for part in (1 - drawn, point.delta))
+        boost = 1 / (1 - drawn * fitted)
         basis, noiseless = self._noiseless_directions(intercept)
         outside = noiseless / point.gamma[:, None]
         smoothed = resolvents.apply(self._means)
@@ -153,8 +151,10 @@ class ScoreModel:
         test = self._means.T @ beta + basis @ (outside[:, :, None] * coordinates)
         if intercept:
             test += (w / w.sum(axis=1, keepdims=True))[:, None] @ (self.targets - test)
-        train = keep[:, :, None] * (test + point.delta[:, :, None] * self.targets)
-        return _Path(keep, beta, alpha / w[:, :, None], np.stack([train, test]))
+        test = boost[..., None] * (test - (drawn * fitted)[..., None] * self.targets)
+        train = keep[..., None] * test + fitted[..., None] * self.targets
+        residuals = alpha * (boost / w)[..., None]
+        return _Path(keep, fitted, boost, beta, residuals, np.stack([train, test], axis=1))
 
     def _noiseless_directions(self, intercept: bool) -> tuple[Array, Array]:
         """Diagonalise, on the admissible α, the part of MᵀM outside the covariances' range."""
@@ -166,19 +166,23 @@ class ScoreModel:
         return (basis @ vectors if values.any() else basis), values
 
     def _covariances(
-        self, drift: Array, origin: Array, traces: Array, keep: Array, left: Array, right: Array
+        self, drift: Array, origin: Array, traces: Array, left: _Path, right: _Path
     ) -> Array:
         """Solve V_a = drift_a + origin_a I + Σ_b T_ab c_b keep_b (r_b r_b'ᵀ + V_b) at each pair."""
-        k, d = self.targets.shape
-        feedback = traces * (self.shares * keep)[..., None, :]
+        (k, d), drawn = self.targets.shape, self._solver.drawn
+        keep, boost = left.keep * right.keep, left.boost * right.boost
+        # A pilot's traces count each sample against itself too, and only its rest can be redrawn.
+        own = (drawn * left.fitted * right.fitted)[..., None] * np.eye(k)
+        feedback = traces * (self.shares * keep * boost)[..., None, :] - own
+        feedback *= boost[..., None] * (1 - drawn)
         flat = (*keep.shape, d * d)
-        source = feedback @ (left[..., :, None] * right[..., None, :]).reshape(flat)
-        source += drift.reshape(flat)
-        source[..., :: d + 1] += origin[..., None]
-        test = np.linalg.inv(np.eye(k) - feedback) @ source
+        source = drift.reshape(flat) + origin[..., None] * np.eye(d).ravel()
+        source *= boost[..., None]
+        misses = left.residuals[..., :, None] * right.residuals[..., None, :]
+        test = np.linalg.inv(np.eye(k) - feedback) @ (source + feedback @ misses.reshape(flat))
         return np.stack([keep[..., None] * test, test]).reshape(2, -1, k, d, d)
 
-    def _zeros(self, m: int) -> Scores:
+    def _zeros(self, m: int) -> Moments:
         k, d = self.targets.shape
         means, covariances = np.zeros((2, m, k, d)), np.zeros((2, m, k, d, d))
-        return Scores(means, covariances, np.zeros((2, m, k), bool), np.zeros((1, m, k)))
+        return Moments(means, covariances, np.zeros((2, m, k), bool))

@@ -6,20 +6,16 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._base.inputs import as_nonnegative, broadcast, require_choice, as_flag
-from ..._base.memory import blocks
-from ..._base import progress
-from ..._base.types import Array, Errors
-from ..._numerics.misclassification import argmax_error, sign_error
+from ..._base import Array, Errors, blocks
+from ..._base.inputs import as_flag, as_nonnegative, broadcast, require_choice
+from ..._numerics.scores import Scores, Standing, vouch
 from ..mixture import Mixture, require_mixture
 from ..pilot import TOLERANCE
-from ..scales import warn_if_erased
-from .scores import ScoreModel, Scores
+from ..scales import require_resolved
+from .scores import Moments, ScoreModel
 
 _METRICS = ("misclassification", "squared")
-# Two rates differ if a test set of this many samples puts one standard error between them.
-_TEST_SIZE = 200
-_SATURATED = 0.5  # from this leverage on, even a rate that seems unharmed cannot be trusted
+_NEGLIGIBLE_RATE = 0.002
 
 
 class LinearTheory:
@@ -46,18 +42,15 @@ class LinearTheory:
     A training score's distance from its target is :math:`1 + \delta_a` times
     smaller. These are leave-one-out heuristics for large n and p.
 
+    For a mixture from `Mixture.fit`, the errors are those on new samples: each of the
+    fitted ones is in effect left out in turn. Counts beyond the fitted ones are refused
+    where they would matter; see :ref:`app-pilot`.
+
     Parameters
     ----------
     mixture : Mixture
         Two or more classes. Its counts are the training set's, and the test set
         has the same proportions.
-
-    Warns
-    -----
-    UserWarning
-        From each method, if `mixture` was fitted on too few samples for the
-        settings asked about (see `Mixture.fit`), or if its columns differ so much
-        in scale that rounding erases some.
 
     Examples
     --------
@@ -68,8 +61,6 @@ class LinearTheory:
     >>> theory.flow_errors(times=[0, 0.1, np.inf]).test.round(4)
     array([0.5   , 0.1031, 0.1855])
     """
-
-    _mixture: Mixture | None = None  # absent from pickles of version 0.1.0
 
     def __init__(self, mixture: Mixture) -> None:
         require_mixture(mixture)
@@ -87,7 +78,7 @@ class LinearTheory:
         Parameters
         ----------
         ridge : array_like
-            The ridge :math:`\gamma`; 0 is the limit.
+            The ridge :math:`\gamma`, as in `SampleTheory` with the linear kernel; 0 is the limit.
         intercept : bool
             Whether to fit :math:`b`, unpenalised, which gives the linear
             least-squares support vector machine. Otherwise :math:`b = 0`.
@@ -106,10 +97,7 @@ class LinearTheory:
         require_choice(metric, "metric", _METRICS)
         self._check_scales(ridges.min())
         score = partial(self._model.ridge, intercept=intercept)
-        errors, doubtful = self._predict(score, ridges, metric)
-        if doubtful.any():
-            self._warn_of_pilot(f"at ridges up to {ridges[doubtful].max():.3g}")
-        return Errors(*errors)
+        return Errors(*self._predict(score, ridges, metric, "ridge"))
 
     def flow_errors(
         self, times: ArrayLike, init_variance: ArrayLike = 0.0, metric: str = "misclassification"
@@ -150,63 +138,33 @@ class LinearTheory:
         )
         require_choice(metric, "metric", _METRICS)
         self._check_scales(1 / max(times.max(), np.finfo(float).tiny))
-        errors, doubtful = np.empty((2, *times.shape)), np.empty(times.shape, bool)
+        errors = np.empty((2, *times.shape))
         for start in np.unique(starts):
             chosen, score = starts == start, partial(self._model.flow, start=start)
-            errors[:, chosen], doubtful[chosen] = self._predict(score, times[chosen], metric)
-        if doubtful.any():
-            self._warn_of_pilot(f"from time {times[doubtful].min():.3g} on")
+            errors[:, chosen] = self._predict(score, times[chosen], metric, "time")
         return Errors(*errors)
 
     def _check_scales(self, gamma: float) -> None:
         if self._mixture:
-            warn_if_erased(self._mixture, self._model._solver, gamma)
-
-    def _warn_of_pilot(self, where: str) -> None:
-        if self._mixture and self._mixture._pilot:
-            self._mixture._pilot.warn(
-                f"{where}, their noise passes for signal, and the errors may be far too low",
-                "measure the errors on held-out samples",
-            )
+            require_resolved(self._mixture, self._model._solver, gamma)
 
     def _predict(
-        self, score: Callable[[Array], Scores], settings: Array, metric: str
-    ) -> tuple[Array, Array]:
-        """Return the training and test errors, and where the pilot is too small for them."""
+        self, score: Callable[[Array], Moments], settings: Array, metric: str, name: str
+    ) -> Array:
+        """Return the training and test errors."""
         distinct, inverse = np.unique(settings, return_inverse=True)
-        errors, doubtful = np.empty((2, len(distinct))), np.zeros(len(distinct), bool)
-        targets, pilot = self._model.targets, self._mixture._pilot if self._mixture else None
-        for rows in progress(blocks(len(distinct), targets.size * len(targets), 2**23), "errors"):
-            means, covariances, infinite, (fitted,) = score(distinct[rows])
-            errors[:, rows] = self._measure(means, covariances, infinite, metric)
-            if pilot is None:
-                continue
-            leverage = pilot.mean_leverage(fitted)
-            doubtful[rows] = leverage > (TOLERANCE if metric == "squared" else _SATURATED)
-            if metric != "squared":
-                # With little leverage a faint signal may still be all noise, so take it out.
-                means = means[1:] - pilot.leverages(fitted)[..., None] * targets
-                (fair,) = self._measure(means, covariances[1:], infinite[1:], metric)
-                low, high = np.sort([errors[1, rows], fair], axis=0)
-                doubtful[rows] |= _TEST_SIZE * (high - low) ** 2 > high * (1 - low)
-        inverse = inverse.reshape(settings.shape)
-        return errors[:, inverse], doubtful[inverse]
-
-    def _measure(self, means: Array, covariances: Array, infinite: Array, metric: str) -> Array:
-        """Return the errors for the fields of `Scores`, along their first two axes."""
-        targets, shares = self._model.targets, self._model.shares
-        variances = np.maximum(np.trace(covariances, axis1=3, axis2=4), 0)
-        variances[infinite] = np.inf
-        if metric == "squared":
-            return (np.sum((means - targets) ** 2, axis=3) + variances) @ shares
-        if len(shares) == 2:
-            return sign_error(means[..., 0] * targets[:, 0], variances) @ shares
-        values, vectors = np.linalg.eigh(covariances)  # rounding can leave them indefinite
-        covariances = (vectors * np.maximum(values, 0)[..., None, :]) @ vectors.swapaxes(3, 4)
-        # Scores that are all exactly zero tie, and a tie is a random guess.
-        covariances[(variances == 0) & ~means.any(axis=3)] = np.eye(len(shares))
-        labels, scales = np.arange(len(shares)), np.where(infinite, np.inf, 1.0)
-        rates = np.empty(variances.shape)
-        for index in np.ndindex(rates.shape[:2]):
-            rates[index] = argmax_error(means[index], covariances[index], labels, scales[index])
-        return rates @ shares
+        errors, standing = np.empty((2, len(distinct))), np.zeros(len(distinct), int)
+        model, rates = self._model, metric != "squared"
+        classes = {"targets": model.targets, "weights": model.shares * len(model.shares)}
+        for rows in blocks(len(distinct), model.targets.size * len(model.targets), 2**23):
+            for side, (means, cov, infinite) in enumerate(zip(*score(distinct[rows]), strict=True)):
+                scales = np.where(infinite, np.inf, 1)
+                scores = Scores(means, cov, scales, **classes, standing=standing[rows])
+                errors[side, rows] = scores.errors(rates)
+        if model.lacking:
+            # Endless samples would about halve the gap between the two errors.
+            train, test = np.minimum(errors, 1e300)
+            missed = model.lacking * (test - train) / 2
+            standing[missed > TOLERANCE * test + rates * _NEGLIGIBLE_RATE] = Standing.PILOT
+        vouch(standing, **{name: distinct})
+        return errors[:, inverse.reshape(settings.shape)]

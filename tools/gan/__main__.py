@@ -6,16 +6,19 @@ from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
+from safetensors.torch import save
 from tqdm import tqdm
 
-from ._networks import Classifier, Generator
-from ._quality import measure_quality
-from ._training import CLASSIFIER_STEPS, GENERATOR_STEPS, classifier_training, generator_training
-from ._weights import SHIPPED, load_classifier, load_generator, save_weights
+from rmt_utils.gan import load_classifier, load_generator
+from rmt_utils.gan._networks import Classifier, Generator
+from rmt_utils.gan._weights import FORMAT_VERSION, SHIPPED, weights_path
+
+from .quality import measure_quality
+from .training import CLASSIFIER_STEPS, GENERATOR_STEPS, classifier_training, generator_training
 
 
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python -m rmt_utils.gan", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m tools.gan", description=__doc__)
     parser.add_argument(
         "--output",
         type=Path,
@@ -43,6 +46,14 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     if not os.access(options.output, os.W_OK):
         parser.error(f"cannot write to {options.output}; choose another folder with --output")
     return options
+
+
+def save_weights(network: Generator | Classifier, folder: Path) -> Path:
+    """Write the weights into ``folder``; an interrupted write leaves the old file whole."""
+    path = weights_path(type(network), folder)
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(save(network.state_dict(), metadata={"format_version": FORMAT_VERSION}))
+    return partial.replace(path)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

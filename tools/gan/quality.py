@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from .._base.types import Array
-from ..datasets import load_mnist
-from ._networks import LATENT_SIZE, Classifier, Generator
+from rmt_utils._base.types import Array
+from rmt_utils.datasets import load_mnist
+from rmt_utils.gan._networks import LATENT_SIZE, Classifier, Generator
 
 
 class Quality(NamedTuple):

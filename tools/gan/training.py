@@ -9,17 +9,41 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import parametrize
+from torch.nn.utils.parametrizations import spectral_norm
 from torchvision.transforms.v2 import RandomCrop
 
-from ..datasets import load_mnist
-from ._lipschitz import Isometry, OperatorNorm
-from ._networks import LATENT_SIZE, Classifier, Discriminator, Generator
+from rmt_utils.datasets import load_mnist
+from rmt_utils.gan._networks import _SLOPE, LATENT_SIZE, Classifier, Generator
+
+from .constraints import Isometry, OperatorNorm
 
 CLASSIFIER_STEPS = 7_500
 GENERATOR_STEPS = 11_000
 GAINS = (2.0, 6.0, 4.0, 5.0)
 _CLASSIFIER_BATCH = 64
 _GENERATOR_BATCH = 48
+
+
+class Discriminator(nn.Module):
+    """Scores images (n, 784) as examples of digits (n,): a shared score plus the digit's own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            spectral_norm(nn.Conv2d(1, 16, 4, stride=2, padding=1)),
+            nn.LeakyReLU(_SLOPE),
+            spectral_norm(nn.Conv2d(16, 32, 4, stride=2, padding=1)),
+            nn.LeakyReLU(_SLOPE),
+            nn.Flatten(),
+            spectral_norm(nn.Linear(32 * 7 * 7, 128)),
+            nn.LeakyReLU(_SLOPE),
+        )
+        self.realism = spectral_norm(nn.Linear(128, 1))
+        self.digit = spectral_norm(nn.Linear(128, 10))
+
+    def forward(self, images: Tensor, digits: Tensor) -> Tensor:
+        h = self.body((4 * images - 1).view(-1, 28, 28, 1).permute(0, 3, 1, 2))
+        return self.realism(h) + self.digit(h).gather(1, digits[:, None])
 
 
 @contextmanager

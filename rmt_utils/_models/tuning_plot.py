@@ -6,22 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .._base.types import Array
+from .._kernels.matrices import Kernel
 from ..plotting import colour
+from .tuning import Tuning, narrowest
 
 _DASHES = "-", "--", ":", "-."
 
 
-def plot_tuning(
-    axes: tuple[Axes, Axes] | None,
-    names: list[str],
-    widths: Array,
-    ridges: Array,
-    errors: Array,
-    doubtful: Array,
-    best: tuple[int, float, float],
-    metric: str,
-) -> Figure:
+def plot_tuning(result: Tuning, axes: tuple[Axes, Axes] | None) -> Figure:
     """Draw one line an activation on each of two panels, and star the best setting."""
     if axes is None:
         from matplotlib import pyplot
@@ -30,9 +22,11 @@ def plot_tuning(
     if np.shape(np.asarray(axes, dtype=object)) != (2,):
         raise ValueError("axes must be two panels; make them with pyplot.subplots(1, 2).")
     left, right = axes
-    width, ridge, error = best
-    w, least = np.searchsorted(widths, width), errors.min(axis=2)
-    at_best = errors[:, w]
+    errors, doubtful, (_, width, ridge, error) = result.errors, result.doubtful, result.best
+    names, w = [Kernel(given).name for given in result.activations], narrowest(errors, 0)[1]
+    least, at_best, ridges = errors.min(axis=2), errors[:, w], result._ridges_at(w)
+    # An infinite width is drawn one long step past the others.
+    widths = np.minimum(result.widths, 4 * result.widths[result.widths < np.inf].max(initial=1))
     shades = [colour(name.partition(" ")[0]) for name in names]  # a layer has its activation's
     for a, name in enumerate(names):
         dashes = _DASHES[shades[:a].count(shades[a]) % len(_DASHES)]
@@ -42,11 +36,11 @@ def plot_tuning(
     if marked.any() or doubtful[:, w].any():
         left.plot(widths[marked.nonzero()[1]], least[marked], "kx", label="doubtful")
         right.plot(ridges[doubtful[:, w].nonzero()[1]], at_best[doubtful[:, w]], "kx")
-    left.plot(width, error, "k*", markersize=9, label="best")
+    left.plot(widths[w], error, "k*", markersize=9, label="best")
     right.plot(ridge, error, "k*", markersize=9)
-    left.set(xscale="log", xlabel="width, at its best ridge", ylabel=f"predicted {metric}")
-    ticks = widths[:: -(-len(widths) // 5)]
-    left.set_xticks(ticks, map(str, ticks))
+    left.set(xscale="log", xlabel="width, at its best ridge", ylabel=f"predicted {result._label}")
+    step = -(-len(widths) // 5)
+    left.set_xticks(widths[::step], [f"{each:.0f}" for each in result.widths[::step]])
     left.set_xticks([], minor=True)
     right.set_xlabel(f"ridge, at width {width}")
     positive = ridges[ridges > 0]

@@ -1,0 +1,1 @@
+"""Train the GAN and the CNN whose weights ship in `rmt_utils.gan`."""
