@@ -8,12 +8,20 @@ from pathlib import Path
 import matplotlib.font_manager  # noqa: F401
 import pytest
 
-from rmt_utils.datasets._eeg import is_available
+from rmt_utils.datasets import _eeg
 from tools.chapters import needs_torch
 
 NO_EEG = "The Bonn EEG recordings are not on disk; see the appendix page on data."
 NO_TORCH = 'torch is not installed; add it with pip install ".[gan]".'
 HAS_TORCH = all(map(find_spec, ("torch", "torchvision", "safetensors")))
+
+
+def eeg_is_on_disk() -> bool:
+    """Return whether all five sets are there and intact, without downloading any."""
+    try:
+        return all(_eeg.read_from_disk(wanted) is not None for wanted in _eeg.SETS.values())
+    except ValueError:
+        return False
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -35,7 +43,7 @@ def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Col
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     """Mark the tests that run a chapter, or read data, which this machine cannot serve."""
-    has_eeg = is_available()
+    has_eeg = eeg_is_on_disk()
     for item in items:
         if not has_eeg and (item.get_closest_marker("eeg") or item.path.name == "table2-eeg.ipynb"):
             item.add_marker(pytest.mark.skip(reason=NO_EEG))

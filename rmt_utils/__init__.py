@@ -3,7 +3,7 @@
 Samples are rows, and nothing rescales the data silently.
 """
 
-from . import _stored, datasets  # noqa: F401
+from . import _stored, datasets
 from ._base.messages import TheoryWarning
 from ._base.types import Errors
 from ._kernels.activations import LeakyReLU, Quadratic
@@ -26,37 +26,4 @@ from ._models.tune import tune
 from ._models.tuning import Setting, Tuning
 from ._ridge.theories import RandomFeatureTheory, SampleTheory
 
-__all__ = [
-    "Deep",
-    "Errors",
-    "GramTheory",
-    "Layer",
-    "LeakyReLU",
-    "LearningCurve",
-    "LinearTheory",
-    "Mixture",
-    "Quadratic",
-    "RandomFeatureClassifier",
-    "RandomFeatureClassifierCV",
-    "RandomFeatureRidge",
-    "RandomFeatureRidgeCV",
-    "RandomFeatureTheory",
-    "SampleTheory",
-    "SamplesNeeded",
-    "Setting",
-    "Spike",
-    "TableEncoder",
-    "TheoryWarning",
-    "Tuning",
-    "UnitScaler",
-    "class_separation",
-    "datasets",
-    "isotropic_flow_errors",
-    "kernel",
-    "kernel_coefficients",
-    "learning_curve",
-    "spectral_clustering",
-    "taylor_kernel",
-    "tune",
-    "universality_diagnostic",
-]
+__all__ = [name for name in dir() if not name.startswith("_")]

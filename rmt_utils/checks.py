@@ -11,18 +11,8 @@ from IPython.display import display
 from numpy.typing import ArrayLike
 
 from ._base import Array
-from ._base.inputs import as_flag, as_floats, as_nonnegative, broadcast, require_choice
+from ._base.inputs import as_flag, as_floats, as_nonnegative, as_runs, broadcast, require_choice
 from ._reader import MODE, wording
-
-__all__ = [
-    "check",
-    "fitted_exponent",
-    "mean_and_error",
-    "not_applicable",
-    "quote",
-    "reader_mode",
-    "shown_warnings",
-]
 
 # The record is output data, not metadata, so that nbval compares what the site reads.
 _CHECK_MIME = "application/x.rmt-check"
@@ -131,14 +121,9 @@ def check(
 
 
 def not_applicable(label: str, reason: str) -> None:
-    """Stand in for a `check` that has no meaning at the notebook's present settings.
+    """Stand in for the `check` of this label, where it has no meaning at the present settings.
 
-    Parameters
-    ----------
-    label : str
-        The label of that check.
-    reason : str
-        Why not, as in "The published values are for the digits 6 and 8."
+    The `reason` is a sentence, as in "The published values are for the digits 6 and 8."
     """
     _require_label(label)
     display(wording.note(f"The check {label} does not apply.", reason), raw=True)
@@ -233,9 +218,7 @@ def mean_and_error(runs: ArrayLike) -> tuple[Array, Array]:
     >>> [float(value) for value in mean_and_error([1, 3])]
     [2.0, 1.0]
     """
-    values = as_floats(runs, "runs")
-    if values.ndim == 0 or len(values) < 2:
-        raise ValueError("runs holds a single run; a standard error needs at least two.")
+    values = as_runs(runs)
     return values.mean(axis=0), values.std(axis=0, ddof=1) / np.sqrt(len(values))
 
 
@@ -275,11 +258,7 @@ def fitted_exponent(
 def quote(**texts: str) -> None:
     """Store numbers for the prose to quote, in the format of MyST-NB's ``glue``.
 
-    Parameters
-    ----------
-    **texts : str
-        Formatted numbers, by key. Strings are required so that nbval compares
-        the digits that the reader sees, and no more.
+    Each is a formatted string, so that nbval compares the digits that the reader sees, no more.
     """
     for key, text in texts.items():
         if not isinstance(text, str):

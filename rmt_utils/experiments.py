@@ -1,23 +1,13 @@
 """Steps of the experiments that several chapters share. The first to use one shows its code."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
-from ._base import Array, Seed, require_memory
-from ._base.inputs import (
-    as_count,
-    as_flag,
-    as_floats,
-    as_generator,
-    as_labels,
-    as_samples,
-    require_choice,
-    require_symmetric,
-)
+from ._base import Array, Seed, inputs, require_memory
 from ._kernels.activations import NAMED
 from ._kernels.matrices import kernel
 from ._mixtures.clustering import spectral_clustering
@@ -43,8 +33,8 @@ def matched_accuracy(labels: ArrayLike, clusters: ArrayLike) -> float:
     >>> matched_accuracy(["a", "a", "b", "b"], [1, 1, 0, 1])
     0.75
     """
-    _, truth = as_labels(labels, "labels", None)
-    _, found = as_labels(clusters, "clusters", truth, "labels")
+    _, truth = inputs.as_labels(labels, "labels", None)
+    _, found = inputs.as_labels(clusters, "clusters", truth, "labels")
     counts = contingency_matrix(truth, found)  # classes by clusters
     matching = linear_sum_assignment(counts, maximize=True)
     return float(counts[matching].sum() / len(truth))
@@ -137,23 +127,24 @@ def clustering_trials(
     >>> clustering_trials(x, x[:, 0], ["erf"], n=8, width=4, runs=2, rng=0)
     {'erf': array([100., 100.])}
     """
-    classes = _split_pool(x, labels, n)
-    _require_settings(activations, classes, n, width, runs, from_classes)
+    classes = _split_pool(x, labels, n, width)
     n, k, p = int(n), len(classes), classes[0].shape[1]
+    runs, parent = inputs.as_count(runs, "runs"), inputs.as_generator(rng)
     truth = np.repeat(range(k), n // k)
-    start = truth if from_classes else None
+    start = truth if inputs.as_flag(from_classes, "from_classes") else None
     centring = np.eye(n) - 1 / n
-    accuracies = {name: np.empty(int(runs)) for name in activations}
-    for run, own in enumerate(_one_generator_a_run(rng, runs)):
+    accuracies = {name: np.empty(runs) for name in _as_names(activations)}
+    for run in range(runs):
+        own = np.random.default_rng(parent.integers(2**63))  # this run's alone
         sample = np.vstack([own.choice(c, n // k, replace=False) for c in classes])
         if width is not None:
-            inputs = sample @ own.standard_normal((p, int(width)))
+            projected = sample @ own.standard_normal((p, int(width)))
         seed = int(own.integers(2**32))  # for k-means
         for name in activations:
             if width is None:
                 gram = kernel(name, sample)
             else:
-                features = NAMED[name].function(inputs)
+                features = NAMED[name].function(projected)
                 gram = features @ features.T / width
             clusters = spectral_clustering(
                 centring @ gram @ centring,
@@ -195,80 +186,45 @@ def gap_to_published(
     >>> np.round(gap_to_published([1, 3], 1.5, published_runs=2), 4).tolist()
     [0.5, 1.4142]
     """
-    ours, theirs = _matching_columns(runs, published)
-    count = _count(published_runs, "published_runs")
+    ours, theirs = inputs.as_runs(runs), inputs.as_floats(published, "published")
+    if theirs.shape != ours.shape[1:]:
+        raise ValueError("Give one published value for each column of runs.")
+    count = inputs.as_count(published_runs, "published_runs")
     spread = ours.std(axis=0, ddof=1)  # of one run
     error = spread * np.sqrt(1 / len(ours) + 1 / count)
     return ours.mean(axis=0) - theirs, error
 
 
-def _count(value: int, name: str) -> int:
-    return as_count(value, name)
-
-
 def _two_equal_classes(matrix: ArrayLike, labels: ArrayLike) -> tuple[Array, Array]:
-    matrix = as_floats(matrix, "matrix")
-    require_symmetric(matrix, "matrix")
-    _, index = as_labels(labels, "labels", matrix, "matrix", min_count=2)
-    sizes = np.bincount(index).tolist()
-    if len(sizes) != 2 or sizes[0] != sizes[1]:
+    matrix = inputs.as_floats(matrix, "matrix")
+    inputs.require_symmetric(matrix, "matrix")
+    _, index = inputs.as_labels(labels, "labels", matrix, "matrix", min_count=2)
+    if len(sizes := np.bincount(index).tolist()) != 2 or sizes[0] != sizes[1]:
         raise ValueError(f"labels has classes of sizes {sizes}; pass two of equal size.")
     require_memory(lambda n: 4 * n * n, len(index), "signal_and_rival")
     return matrix, index
 
 
-def _split_pool(x: ArrayLike, labels: ArrayLike, n: int) -> list[Array]:
+def _split_pool(x: ArrayLike, labels: ArrayLike, n: int, width: int | None) -> list[Array]:
     """Return the samples of each class, once it is known that they can supply n in equal parts."""
-    x = as_samples(x, "x")
-    names, index = as_labels(labels, "labels", x)
-    k, smallest = len(names), np.bincount(index).min()
+    x, n, task = inputs.as_samples(x, "x"), inputs.as_count(n, "n"), "clustering_trials"
+    names, index = inputs.as_labels(labels, "labels", x)
+    (k, p), smallest = (len(names), x.shape[1]), np.bincount(index).min()
     if k < 2:
         raise ValueError("labels has one class; pass at least two to tell apart.")
-    if _count(n, "n") % k or n > k * smallest:
+    if n % k or n > k * smallest:
         raise ValueError(
-            f"n is {n}, but each of the {k} classes must give the same number of samples; "
-            f"use a multiple of {k}, up to {k * smallest}."
+            f"n is {n}; for equal classes use a multiple of {k}, up to {k * smallest}."
         )
+    require_memory(lambda n: 7 * n * n, n, task)
+    if width is not None:
+        require_memory(lambda w: (2 * n + p) * w, inputs.as_count(width, "width"), task, "width")
     return [x[index == a] for a in range(k)]
 
 
-def _require_settings(
-    activations: Sequence[str],
-    classes: list[Array],
-    n: int,
-    width: int | None,
-    runs: int,
-    from_classes: bool,
-) -> None:
-    if (
-        not isinstance(activations, Collection)
-        or isinstance(activations, str)
-        or not len(activations)
-    ):
-        raise ValueError(f"activations is {activations!r}; pass a list of names, as in ['relu'].")
-    for name in activations:
-        require_choice(name, "name in activations", NAMED)
-    _count(runs, "runs")
-    as_flag(from_classes, "from_classes")
-    n, p, task = int(n), classes[0].shape[1], "clustering_trials"
-    require_memory(lambda n: 7 * n * n, n, task)
-    if width is not None:
-        require_memory(lambda width: (2 * n + p) * width, _count(width, "width"), task, "width")
-
-
-def _one_generator_a_run(rng: Seed, runs: int) -> Iterator[np.random.Generator]:
-    """Keep what one run draws from shifting the draws of the next."""
-    parent = as_generator(rng)
-    return (np.random.default_rng(parent.integers(2**63)) for _ in range(int(runs)))
-
-
-def _matching_columns(runs: ArrayLike, published: ArrayLike) -> tuple[Array, Array]:
-    ours, theirs = as_floats(runs, "runs"), as_floats(published, "published")
-    if ours.ndim == 0 or len(ours) < 2:
-        raise ValueError("runs holds a single run; a standard error needs at least two.")
-    if theirs.shape != ours.shape[1:]:
-        raise ValueError(
-            f"published has shape {theirs.shape} but one run has shape {ours.shape[1:]}; "
-            "give one published value for each column of runs."
-        )
-    return ours, theirs
+def _as_names(names: Sequence[str]) -> Sequence[str]:
+    if isinstance(names, str) or not isinstance(names, Collection) or not len(names):
+        raise ValueError(f"activations is {names!r}; pass a list of names, as in ['relu'].")
+    for name in names:
+        inputs.require_choice(name, "name in activations", NAMED)
+    return names

@@ -15,18 +15,6 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
 
-__all__ = [
-    "PALETTE",
-    "colour",
-    "figure",
-    "plot_simulation",
-    "show",
-    "show_source",
-    "table",
-    "tex_number",
-    "use_style",
-]
-
 #: Okabe and Ito's colours, which stay distinct for colour-blind readers.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#7F7F7F")
 
@@ -63,17 +51,9 @@ def use_style() -> None:
 
 
 def colour(activation: str) -> str:
-    """Return the colour that an activation has throughout the book.
+    """Return the hexadecimal colour that an activation's name has throughout the book.
 
-    Parameters
-    ----------
-    activation : str
-        Its name. Any other name gets a fixed colour of no named activation.
-
-    Returns
-    -------
-    str
-        A hexadecimal colour.
+    Any other name gets a fixed colour of no named activation.
     """
     spare = _OTHER_COLOURS[zlib.crc32(activation.encode()) % len(_OTHER_COLOURS)]
     return _COLOURS.get(activation, spare)
@@ -108,46 +88,24 @@ def figure(
 def plot_simulation(
     ax: Axes, x: ArrayLike, mean: ArrayLike, error: ArrayLike | None = None, **options: Any
 ) -> None:
-    """Draw simulated means as markers, with bars of two standard errors.
+    """Draw simulated means of shape (m,) as markers, with bars of two standard errors.
 
-    Parameters
-    ----------
-    ax : matplotlib.axes.Axes
-        Where to draw.
-    x, mean, error : array_like of shape (m,)
-        The abscissae, the means and, optionally, their standard errors.
-    **options
-        Passed to `matplotlib.axes.Axes.errorbar`.
+    The `options` are those of `matplotlib.axes.Axes.errorbar`.
     """
     style: dict[str, Any] = {"fmt": "o", "elinewidth": 1, "capsize": 2, "zorder": 3, **options}
     ax.errorbar(x, mean, None if error is None else 2 * np.asarray(error), **style)
 
 
 def show(fig: Figure, *, alt: str, caption: str) -> None:
-    """Display a figure in a notebook.
+    """Display a figure in a notebook, above a `caption` in Markdown.
 
-    Parameters
-    ----------
-    fig : matplotlib.figure.Figure
-        The figure.
-    alt : str
-        What it shows, for a reader who cannot see it.
-    caption : str
-        Markdown to put under it.
+    `alt` says what it shows, for a reader who cannot see it.
     """
     _display_figure(fig, alt, caption, {}, {})
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Display a table in a notebook.
-
-    Parameters
-    ----------
-    header : sequence of str
-        The column names, in Markdown.
-    rows : iterable of sequences
-        The cells, already formatted.
-    """
+    """Display rows of cells, already formatted, under column names; all are Markdown."""
     from IPython.display import display
 
     lines = [header, ["---"] * len(header), *rows]
@@ -156,17 +114,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def tex_number(value: float) -> str:
-    r"""Write a number for use between dollar signs, where "1e-06" would read as a subtraction.
-
-    Parameters
-    ----------
-    value : float
-        The number.
-
-    Returns
-    -------
-    str
-        TeX, with at most six digits.
+    r"""Write up to six digits in TeX, where "1e-06" would read as a subtraction.
 
     Examples
     --------
@@ -180,13 +128,7 @@ def tex_number(value: float) -> str:
 
 
 def show_source(*functions: Callable[..., object]) -> None:
-    """Display the code of functions, with only the first line of each docstring.
-
-    Parameters
-    ----------
-    *functions : callable
-        Functions defined in a Python file.
-    """
+    """Display functions that a Python file defines, with the first line of each docstring."""
     from IPython.display import display
 
     sources = [

@@ -21,13 +21,7 @@ class OutOfRange(ValueError):
 
 @dataclass(frozen=True)
 class Number:
-    """The finite numbers from `low` to `high`, both included.
-
-    Parameters
-    ----------
-    low, high : float
-        The two ends; by default there is no upper one.
-    """
+    """The finite numbers from `low` to `high`, both included; by default, with no upper end."""
 
     low: float
     high: float = math.inf
@@ -46,15 +40,7 @@ class Number:
 
 @dataclass(frozen=True)
 class Whole(Number):
-    """The integers from `low` to `high`, both included.
-
-    Parameters
-    ----------
-    low, high : int
-        The two ends; by default there is no upper one.
-    step : int, default 1
-        Only its multiples are allowed.
-    """
+    """The integers from `low` to `high`, both included, that are multiples of `step`."""
 
     step: int = 1
 
@@ -68,13 +54,7 @@ class Whole(Number):
 
 @dataclass(frozen=True)
 class OneOf:
-    """A short list of values.
-
-    Parameters
-    ----------
-    values : sequence
-        Those that are allowed.
-    """
+    """A short sequence of the `values` that are allowed."""
 
     values: Sequence[Any]
 

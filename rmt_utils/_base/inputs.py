@@ -222,6 +222,13 @@ def as_weights(value: Any, name: str, x: Array, x_name: str = "x") -> Array:
     return weights / weights.mean()
 
 
+def as_runs(value: Any) -> Array:
+    """Return independent runs of an experiment, one a row."""
+    if len(np.atleast_1d(runs := as_floats(value, "runs"))) < 2:
+        raise ValueError("runs holds a single run; a standard error needs at least two.")
+    return runs
+
+
 def as_scalar(array: Array, name: str) -> Any:
     """Return the Python number held in an already checked array."""
     if array.ndim:

@@ -53,7 +53,7 @@ def warn_of_scale(x: Array, names: list[object] | None, *, any_length: bool = Fa
 
 
 def originals(x: Array, y: Array) -> Array:
-    """Number the rows so that copies share a number, unless chance explains them."""
+    """Give each row a number, which its copies share unless chance explains them."""
     rows = np.array([a.tobytes() + b.tobytes() for a, b in zip(x, y, strict=True)], object)
     numbers, distinct = pd.factorize(rows)
     if copies := len(x) - len(distinct):

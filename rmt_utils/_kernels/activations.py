@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -81,45 +81,22 @@ def _store_as_floats(activation: LeakyReLU | Quadratic) -> None:
         object.__setattr__(activation, name, as_scalar(as_floats(value, name), name))
 
 
-def _identity(t: Array) -> Array:
-    return t
-
-
-def _gauss(t: Array) -> Array:
-    return np.exp(-t * t / 2)
-
-
-def _fourier(t: Array) -> Array:
-    return np.sqrt(2) * np.sin(t + np.pi / 4)  # cos t + sin t
-
-
-def _relu(t: Array) -> Array:
-    return np.maximum(t, 0)
-
-
-def _step(t: Array) -> Array:
-    return np.heaviside(t, 0)
-
-
-def _gelu(t: Array) -> Array:
-    return t * special.ndtr(t)
-
-
+_FAMILIES: dict[type, Any] = {LeakyReLU: closed.leaky_relu, Quadratic: closed.quadratic}
 NAMED = {
     activation.name: activation
     for activation in (
-        Activation("linear", _identity, closed.linear),
+        Activation("linear", lambda t: t, closed.linear),
         Activation("sin", np.sin, closed.sin),
         Activation("erf", special.erf, closed.erf),
         Activation("cos", np.cos, closed.cos),
-        Activation("fourier", _fourier, closed.fourier),
-        Activation("gauss", _gauss, closed.gauss),
-        Activation("relu", _relu, closed.leaky_relu),
+        Activation("fourier", lambda t: np.sqrt(2) * np.sin(t + np.pi / 4), closed.fourier),
+        Activation("gauss", lambda t: np.exp(-t * t / 2), closed.gauss),
+        Activation("relu", lambda t: np.maximum(t, 0), closed.leaky_relu),
         Activation("abs", np.abs, closed.absolute),
         Activation("sign", np.sign, closed.sign),
-        Activation("step", _step, closed.step),
+        Activation("step", lambda t: np.heaviside(t, 0), closed.step),
         Activation("tanh", np.tanh),
-        Activation("gelu", _gelu, closed.gelu),
+        Activation("gelu", lambda t: t * special.ndtr(t), closed.gelu),
     )
 }
 
@@ -127,20 +104,14 @@ NAMED = {
 def as_activation(activation: str | Callable[[Array], Array]) -> Activation:
     """Resolve an activation given by its name or as a function."""
     # Not isinstance: a subclass may compute something else, and is treated as any callable.
-    if type(activation) is LeakyReLU:
-        return _parametrised(activation, closed.leaky_relu)
-    if type(activation) is Quadratic:
-        return _parametrised(activation, closed.quadratic)
+    if callable(activation) and (form := _FAMILIES.get(type(activation))):
+        return Activation(repr(activation), activation, partial(form, **vars(activation)))
     if callable(activation):
         function = partial(_call_checked, activation)
         _require_entrywise(function)
         return Activation(getattr(activation, "__name__", repr(activation)), function)
     require_choice(activation, "activation", NAMED)
     return NAMED[activation]
-
-
-def _parametrised(activation: LeakyReLU | Quadratic, kernel: Callable[..., Array]) -> Activation:
-    return Activation(repr(activation), activation, partial(kernel, **vars(activation)))
 
 
 def _call_checked(function: Callable[[Array], Array], t: Array) -> Array:

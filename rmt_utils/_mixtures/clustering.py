@@ -4,16 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.cluster import KMeans
 
-from .._base import Array, Seed, require_memory, warn
+from .._base import Array, Seed, inputs, require_memory, warn
 from .._base.frames import require_same_rows
-from .._base.inputs import (
-    as_count,
-    as_flag,
-    as_floats,
-    as_generator,
-    as_labels,
-    require_symmetric,
-)
 from .._numerics.symmetric import eigenpairs
 
 
@@ -66,22 +58,22 @@ def spectral_clustering(
     [0, 1, 0, 1]
     """
     require_same_rows(start, "start", matrix, "matrix")
-    matrix = as_floats(matrix, "matrix")
+    matrix = inputs.as_floats(matrix, "matrix")
     n = len(np.atleast_1d(matrix))
     if matrix.shape == (n, n):
         require_memory(lambda n: 4 * n * n, n, "spectral_clustering")
-    require_symmetric(matrix, "matrix")
+    inputs.require_symmetric(matrix, "matrix")
     n_clusters = _at_most(n, n_clusters, "n_clusters")
     n_vectors = n_clusters if n_vectors is None else _at_most(n, n_vectors, "n_vectors")
-    restarts = as_count(restarts, "restarts")
+    restarts = inputs.as_count(restarts, "restarts")
     if start is not None:
-        names, groups = as_labels(start, "start", matrix, "matrix")
+        names, groups = inputs.as_labels(start, "start", matrix, "matrix")
         if len(names) != n_clusters:
             raise ValueError(
                 f"start has {len(names)} group(s) but n_clusters is {n_clusters}; "
                 "give one group for each cluster."
             )
-    as_flag(normalise, "normalise")
+    inputs.as_flag(normalise, "normalise")
     roots = np.sqrt(_degrees(matrix)) if normalise else np.ones(n)
     matrix = matrix / roots / roots[:, None]
     rounding = 10 * n * np.finfo(float).eps * np.abs(matrix).max()
@@ -97,7 +89,7 @@ def spectral_clustering(
         )
     points = vectors[:, informative] * (roots.max() / roots[:, None])
     if start is None:
-        seed = as_generator(rng).integers(2**32)
+        seed = inputs.as_generator(rng).integers(2**32)
         k_means = KMeans(n_clusters, n_init=restarts, random_state=seed)
     else:
         centres = [points[groups == group].mean(axis=0) for group in range(n_clusters)]
@@ -121,7 +113,7 @@ def _degrees(matrix: Array) -> Array:
 
 
 def _at_most(n: int, value: int, name: str) -> int:
-    count = as_count(value, name)
+    count = inputs.as_count(value, name)
     if count > n:
         raise ValueError(f"{name} is {count} but matrix has {n} samples; use at most {n}.")
     return count

@@ -7,16 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import polar
 
-from .._base import Array, Seed, require_memory
+from .._base import Array, Seed, inputs, require_memory
 from .._base.frames import by_label, column_names, require_same_columns, require_same_rows
-from .._base.inputs import (
-    as_counts,
-    as_floats,
-    as_generator,
-    as_labels,
-    as_samples,
-    require_symmetric,
-)
 from .pilot import Pilot
 
 # A singular covariance computed in single precision dips about this far below zero.
@@ -63,10 +55,10 @@ class Mixture:
         self._columns = column_names(means)
         require_same_columns(covariances, "covariances", self._columns, "means")
         require_same_rows(covariances, "covariances", means, "means")
-        self.means = as_floats(means, "means").copy()
+        self.means = inputs.as_floats(means, "means").copy()
         self._rows = list(cast(Any, means).index) if self._columns else None
         names = np.array(self._rows or range(len(np.atleast_1d(self.means))))
-        self.counts = as_counts(by_label(counts, "counts", names), "counts")
+        self.counts = inputs.as_counts(by_label(counts, "counts", names), "counts")
         if self.means.ndim != 2 or self.counts.shape != self.means.shape[:1]:
             fits = self.means.ndim == 2 and self.counts.shape == self.means.shape[1:]
             raise ValueError(
@@ -80,7 +72,7 @@ class Mixture:
 
     @classmethod
     def fit(cls, x: ArrayLike, labels: ArrayLike, counts: ArrayLike | None = None) -> Self:
-        r"""Estimate each class's mean and covariance.
+        r"""Estimate each class's mean and covariance, in the order of the sorted labels.
 
         The covariance is :math:`\sum_i (x_i - m_a)(x_i - m_a)^\top / (n_a - 1)`.
 
@@ -97,15 +89,10 @@ class Mixture:
         counts : array_like of shape (k,), dict or pandas.Series, optional
             The class sizes to predict for: in the order of the sorted labels, or
             indexed by label. By default, those of `labels`.
-
-        Returns
-        -------
-        Mixture
-            Its classes are in the order of the sorted labels.
         """
         require_same_rows(labels, "labels", x)
-        columns, x = column_names(x), as_samples(x, "x")
-        classes, index = as_labels(labels, "labels", x, min_count=2)
+        columns, x = column_names(x), inputs.as_samples(x, "x")
+        classes, index = inputs.as_labels(labels, "labels", x, min_count=2)
         k, p = len(classes), x.shape[1]
         require_memory(lambda p: (2 * k + 3) * p**2 + len(x) * p, p, "Mixture.fit", "p")
         means, covariances = np.empty((k, p)), np.empty((k, p, p))
@@ -138,7 +125,7 @@ class Mixture:
         """
         n, p = int(self.counts.sum()), self.means.shape[1]
         require_memory(lambda n: 3 * n * p, n, "Mixture.sample")
-        x = as_generator(rng).standard_normal((n, p))
+        x = inputs.as_generator(rng).standard_normal((n, p))
         parts = np.split(x, np.cumsum(self.counts)[:-1])
         for part, mean, root in zip(parts, self.means, self._roots, strict=True):
             part[:] = mean + (part * root if root.ndim == 1 else part @ root)
@@ -206,7 +193,7 @@ def _graded_root(covariance: Array) -> Array:
 
 
 def _as_covariances(value: ArrayLike, k: int, p: int) -> Array:
-    covariances = as_floats(value, "covariances").copy()
+    covariances = inputs.as_floats(value, "covariances").copy()
     if covariances.shape not in ((k, p), (k, p, p)):
         hint = " The transpose would fit." if covariances.T.shape in ((k, p), (k, p, p)) else ""
         raise ValueError(
@@ -216,7 +203,7 @@ def _as_covariances(value: ArrayLike, k: int, p: int) -> Array:
     for a, covariance in enumerate(covariances):
         spectrum = covariance
         if covariance.ndim == 2:
-            require_symmetric(covariance, f"covariances[{a}]")
+            inputs.require_symmetric(covariance, f"covariances[{a}]")
             covariance[:] = (covariance + covariance.T) / 2
             spectrum = np.linalg.eigvalsh(covariance)
         if spectrum.min() < -_NEGATIVE_SLACK * np.abs(spectrum).max():

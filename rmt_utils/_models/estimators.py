@@ -30,7 +30,7 @@ def validated(estimator: BaseEstimator, X: Any, *, reset: bool) -> Array:
 
 class _Estimator(BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Train on these samples.
+        """Train on these samples, and return the estimator.
 
         Parameters
         ----------
@@ -41,11 +41,6 @@ class _Estimator(BaseEstimator):
         sample_weight : array_like of shape (n,), optional
             Their weights, which multiply those of their classes. A weight of 2 acts as
             a repeated sample.
-
-        Returns
-        -------
-        self
-            The fitted estimator.
         """
         fresh = copy(self)  # so that a fit that fails leaves the earlier one whole
         x = validated(fresh, X, reset=True)
@@ -66,18 +61,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, _Estimator):
         return targets[:, 0] if as_array(y, "y").ndim == 1 else targets, weights
 
     def predict(self, X: ArrayLike) -> Array:
-        """Predict targets.
-
-        Parameters
-        ----------
-        X : array_like of shape (m, p)
-            The samples, in the units of training.
-
-        Returns
-        -------
-        ndarray of shape (m,) or (m, d)
-            In the units of the targets.
-        """
+        """Predict the targets of samples (m, p): shape (m,) or (m, d), as y had in training."""
         return self._outputs(validated(self, X, reset=False))
 
 
@@ -88,9 +72,7 @@ class Classifier(ClassifierMixin, _Estimator):
         labels = as_array(y, "y")
         labels = column_or_1d(labels, warn=True) if labels.shape == (len(x), 1) else labels
         if labels.dtype.kind == "f" and np.isfinite(labels).all() and np.any(labels % 1):
-            raise ValueError(
-                "Unknown label type: y is continuous; for quantities, use a regressor."
-            )
+            raise ValueError("Unknown label type: y is continuous; use a regressor.")
         classes = find_classes(y, x, "classification", "X")
         assert classes is not None
         index, self.classes_ = np.searchsorted(classes, labels), classes
@@ -101,17 +83,9 @@ class Classifier(ClassifierMixin, _Estimator):
         return targets[:, 0] if len(classes) == 2 else targets, weights
 
     def decision_function(self, X: ArrayLike) -> Array:
-        """Compute the outputs, which rank the samples but are not probabilities.
+        """Compute outputs that rank samples of shape (m, p), but are not probabilities.
 
-        Parameters
-        ----------
-        X : array_like of shape (m, p)
-            The samples, in the units of training.
-
-        Returns
-        -------
-        ndarray of shape (m,) or (m, k)
-            For two classes, one score that is positive for ``classes_[1]``.
+        The shape is (m, k), or for two classes (m,): a score that is positive for ``classes_[1]``.
         """
         return self._outputs(validated(self, X, reset=False))
 

@@ -120,17 +120,9 @@ class LearningCurve:
         return SamplesNeeded(fewest, estimate, most, verdict)
 
     def plot(self, ax: "Axes | None" = None) -> "Figure":
-        """Draw the curve in its interval; the forecast is dashed.
+        """Draw the curve in its interval, with the forecast dashed, and return the figure.
 
-        Parameters
-        ----------
-        ax : matplotlib.axes.Axes, optional
-            Where to draw; by default, in a new pyplot figure.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-            The figure.
+        It draws on `ax`, or by default in a new pyplot figure.
         """
         if ax is None:
             from matplotlib import pyplot

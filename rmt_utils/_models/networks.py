@@ -153,10 +153,8 @@ def _require_memory(kernel: Kernel, n: int, p: int, width: int) -> None:
         return size * (p + size * (kernel.depth - 2)) if kernel.depth > 1 else 0
 
     def whole(width: int) -> int:
-        drawn = hidden(kernel.hidden_width) + width * (
-            kernel.hidden_width if kernel.depth > 1 else p
-        )
-        return drawn + least_squares.floats_needed(n, width)
+        last = width * (kernel.hidden_width if kernel.depth > 1 else p)
+        return hidden(kernel.hidden_width) + last + least_squares.floats_needed(n, width)
 
     task = f"Fitting {n:,} samples"
     require_memory(hidden, kernel.hidden_width, task, "hidden_width")

@@ -46,7 +46,7 @@ class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     per_feature: bool = False
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Measure the mean and the scale.
+        """Measure the mean and the scale, and return the transformer.
 
         Parameters
         ----------
@@ -56,11 +56,6 @@ class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             Accepted for pipelines.
         sample_weight : array_like of shape (n,), optional
             Their weights in both averages.
-
-        Returns
-        -------
-        UnitScaler
-            This transformer.
         """
         as_flag(self.per_feature, "per_feature")
         x = validated(self, X, reset=True)
@@ -89,17 +84,6 @@ class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: ArrayLike) -> Array:
-        """Centre and scale as was done for the training samples.
-
-        Parameters
-        ----------
-        X : array_like of shape (m, p)
-            The samples.
-
-        Returns
-        -------
-        ndarray of shape (m, p)
-            A new array.
-        """
+        """Centre and scale samples of shape (m, p) as in training, into a new array."""
         centred = validated(self, X, reset=False) - self.mean_
         return np.divide(centred, self.scale_, out=centred)

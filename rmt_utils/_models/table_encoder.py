@@ -59,7 +59,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.max_categories = max_categories
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Decide what each column holds, and measure it.
+        """Decide what each column holds, measure it, and return the transformer.
 
         Parameters
         ----------
@@ -67,11 +67,6 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             The training rows, without the target's column.
         y : optional
             Used only to notice that it is still a column of `X`.
-
-        Returns
-        -------
-        TableEncoder
-            This transformer.
         """
         most = as_count(self.max_categories, "max_categories")
         table, keep = _as_frame(X), [self.keep] if isinstance(self.keep, str) else list(self.keep)
@@ -111,34 +106,18 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Array:
-        """Encode rows as the training rows were.
+        """Encode a data frame of m rows as the training rows were, in an array of shape (m, p).
 
-        Parameters
-        ----------
-        X : pandas.DataFrame of shape (m, columns)
-            Its columns are found by name. Those that `fit` did not use may be absent.
-
-        Returns
-        -------
-        ndarray of shape (m, p)
-            The samples.
+        Its columns are found by name. Those that `fit` did not use may be absent.
         """
         clean = self._checked(X)
         return self._steps.transform(clean)
 
     def read(self, X: Any) -> pd.DataFrame:
-        """Show how rows are understood, before anything is imputed or scaled.
+        """Show how the rows of a data frame are understood, before anything is imputed or scaled.
 
-        Parameters
-        ----------
-        X : pandas.DataFrame of shape (m, columns)
-            As in `transform`.
-
-        Returns
-        -------
-        pandas.DataFrame
-            The columns that are used: numbers, dates in seconds since 1970, and
-            categories in lower case. What is missing or unreadable is NaN.
+        The result is a data frame of the columns that are used: numbers, dates in seconds since
+        1970, and categories in lower case. What is missing or unreadable is NaN.
         """
         clean = self._checked(X)
         clean.index, clean.columns = pd.DataFrame(X).index, list(self._used)
@@ -164,18 +143,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return clean
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """Name the features.
-
-        Parameters
-        ----------
-        input_features : ignored
-            Accepted for pipelines.
-
-        Returns
-        -------
-        ndarray of shape (p,)
-            Such as "age", "age is missing" and "plan = basic".
-        """
+        """Name the p features, as "age", "age is missing" or "plan = basic"."""
         check_is_fitted(self)
         parts = self._steps[0].named_transformers_
         words = [name for name, reading in self._used.items() if reading.kind == "category"]

@@ -122,17 +122,9 @@ class Tuning:
         return self.smallest(margin=0)
 
     def smallest(self, margin: float = 0.05) -> Setting:
-        """Find the narrowest network that is nearly as good as the best.
+        """Find the narrowest `Setting` whose error is at most ``1 + margin`` times the least.
 
-        Parameters
-        ----------
-        margin : float
-            Relative: the error may be up to ``1 + margin`` times the least one.
-
-        Returns
-        -------
-        Setting
-            With the best activation and ridge at that width.
+        It has the best activation and ridge at that width.
         """
         margin = as_scalar(as_nonnegative(margin, "margin"), "margin")
         return self._setting(narrowest(self.errors, margin))
@@ -140,7 +132,7 @@ class Tuning:
     def network(
         self, setting: Setting | None = None, random_state: Seed = None
     ) -> RandomFeatureRidge:
-        """Configure a regressor, to be fitted to the targets.
+        """Configure a `RandomFeatureRidge`, to be fitted to the targets.
 
         Parameters
         ----------
@@ -148,11 +140,6 @@ class Tuning:
             A result of `smallest`; by default, `best`.
         random_state : int or numpy.random.Generator, optional
             The source of its weights.
-
-        Returns
-        -------
-        RandomFeatureRidge
-            Not yet fitted.
         """
         if self.class_weight is not None:
             raise ValueError("This search weighed the classes; use classifier().")
@@ -161,17 +148,9 @@ class Tuning:
     def classifier(
         self, setting: Setting | None = None, random_state: Seed = None
     ) -> RandomFeatureClassifier:
-        """Configure a classifier, to be fitted to the labels themselves.
+        """Configure a `RandomFeatureClassifier`, to be fitted to the labels themselves.
 
-        Parameters
-        ----------
-        setting, random_state : optional
-            As in `network`.
-
-        Returns
-        -------
-        RandomFeatureClassifier
-            Not yet fitted. It has the intercept and the class weights of the search.
+        It has the intercept and class weights of the search. The arguments are as in `network`.
         """
         if self.classes is None:
             raise ValueError("This search was for regression; use network().")
@@ -181,15 +160,7 @@ class Tuning:
     def plot(self, axes: "tuple[Axes, Axes] | None" = None) -> "Figure":
         """Plot the error against the width, at the best ridge, and against the ridge.
 
-        Parameters
-        ----------
-        axes : pair of matplotlib.axes.Axes, optional
-            Where to draw. By default a new pyplot figure is made.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-            The figure drawn on.
+        It draws on a pair of `axes`, by default those of a new pyplot figure, and returns that.
         """
         from .tuning_plot import plot_tuning  # Matplotlib loads only when it is needed
 

@@ -80,15 +80,7 @@ class RandomFeatureTheory:
     def effective_ridge(self, width: ArrayLike, ridge: ArrayLike) -> Array:
         r"""Give the penalty :math:`\lambda` of the kernel regression that the network mimics.
 
-        Parameters
-        ----------
-        width, ridge : array_like
-            As in `errors`.
-
-        Returns
-        -------
-        ndarray
-            Of their broadcast shape.
+        The arguments are those of `errors`, and the result has their broadcast shape.
         """
         widths, ridges = _settings(width, ridge)
         s, penalties = self._train.values, ridges.ravel() * self._train.n
@@ -125,15 +117,8 @@ class RandomFeatureTheory:
         mean :math:`m` and variance :math:`v`, the point is misclassified with probability
         :math:`\Phi_{\mathcal N}(-\hat y m/\sqrt v)`. With several, the largest names the class.
 
-        Parameters
-        ----------
-        width, ridge : array_like
-            As in `errors`. The targets must be -1 and +1, or one-hot.
-
-        Returns
-        -------
-        ndarray
-            Rates between 0 and 1, of the broadcast shape of `width` and `ridge`.
+        The arguments are those of `errors`, and the rates have their broadcast shape. The
+        targets must be -1 and +1, or one-hot.
         """
         require_class_targets(self._test.targets)
         widths, ridges = _settings(width, ridge)
@@ -267,15 +252,8 @@ class SampleTheory:
         For two classes it is :math:`\Phi_{\mathcal N}(-y_i (y_i - r_i)/\sqrt{V_i})`.
         For more it is a Gaussian integral, right to about 0.02 for one sample.
 
-        Parameters
-        ----------
-        size, ridge, width : array_like
-            As in `errors`. The targets must be -1 and +1, or one-hot.
-
-        Returns
-        -------
-        ndarray of shape (..., M)
-            The leading axes have the broadcast shape of the arguments.
+        The arguments are those of `errors`, and the result has their broadcast shape, then an
+        axis of length M. The targets must be -1 and +1, or one-hot.
         """
         require_class_targets(self._pool.targets)
         shape, found = self._solve(size, ridge, width, rates=self._pool.targets.shape[1] > 1)

@@ -59,17 +59,9 @@ def load_bonn_eeg(sets: Iterable[str] = "BE") -> tuple[Array, Array]:
         raise ValueError(f'sets is {sets!r}; name one set or more, once each, as in "BE".')
     parts = []
     for name in names:
-        recordings = _read_from_disk(SETS[name])
+        recordings = read_from_disk(SETS[name])
         parts.append(_download(SETS[name], names) if recordings is None else recordings)
     return np.vstack(parts).astype(np.float64), np.repeat(names, RECORDINGS)
-
-
-def is_available() -> bool:
-    """Return whether all five sets are on disk and intact. It never downloads."""
-    try:
-        return all(_read_from_disk(wanted) is not None for wanted in SETS.values())
-    except ValueError:
-        return False
 
 
 def _cache() -> Path:
@@ -81,17 +73,14 @@ def _own_folder() -> Path | None:
     return Path(root).expanduser() / "bonn-eeg" if root else None
 
 
-def _read_from_disk(wanted: BonnSet) -> Array | None:
+def read_from_disk(wanted: BonnSet) -> Array | None:
+    """Return a set from the user's folder or the cache, or None if it is in neither."""
     folder = _own_folder()
     if folder is not None and (recordings := read_folder(folder, wanted)) is not None:
         return recordings
     with suppress(ValueError):  # a damaged cache is ours to replace; the user's folder is not
         return read_folder(_cache(), wanted)
     return None
-
-
-def _folder_url(wanted: BonnSet) -> str:
-    return f"{_SOURCE}/{wanted.asset}/"
 
 
 def _download(wanted: BonnSet, names: list[str]) -> Array:
@@ -107,13 +96,16 @@ def _download(wanted: BonnSet, names: list[str]) -> Array:
         Path(scratch).write_bytes(archive.getvalue())
 
     store = pooch.create(
-        cache, _folder_url(wanted), registry={wanted.archive: None}, retry_if_failed=_RETRIES
+        cache,
+        f"{_SOURCE}/{wanted.asset}/",
+        registry={wanted.archive: None},
+        retry_if_failed=_RETRIES,
     )
     try:
         (cache / wanted.archive).unlink(missing_ok=True)  # pooch would keep a damaged copy
         return read_archive(Path(store.fetch(wanted.archive, downloader=checked_download)), wanted)
     except (OSError, ValueError) as error:
-        addresses = "".join(f"  {_folder_url(SETS[name])}{SETS[name].archive}\n" for name in names)
+        addresses = "".join(f"  {_SOURCE}/{SETS[n].asset}/{SETS[n].archive}\n" for n in names)
         raise FileNotFoundError(
             f"Could not download {wanted.archive}: {error}\n"
             f"Fetch these in a browser, or from the record doi:10.34810/data490:\n{addresses}"

@@ -67,12 +67,7 @@ def load_generator(folder: str | Path | None = None) -> Generator:
 
 
 def load_classifier(folder: str | Path | None = None) -> Classifier:
-    """Load the CNN as a torch module.
-
-    Parameters
-    ----------
-    folder : path, optional
-        Where retrained weights were written. By default, the shipped ones.
+    """Load the CNN as a torch module, from a `folder` as in `load_generator`.
 
     Returns
     -------

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from conftest import eeg_is_on_disk
 from rmt_utils.datasets import _eeg, _eeg_files, load_bonn_eeg
 
 VALUES = np.random.default_rng(0).integers(-2048, 2048, (100, 12)).astype("<i2")
@@ -218,7 +219,7 @@ def test_a_damaged_copy_of_the_users_is_reported_and_kept(folder, server, files,
     with pytest.raises(ValueError, match=cause):
         load_bonn_eeg("B")
     assert all((folder / name).read_bytes() == content for name, content in files.items())
-    assert not _eeg.is_available()
+    assert not eeg_is_on_disk()
     assert server.requests == []
 
 
@@ -231,9 +232,9 @@ def test_sets_come_in_the_order_asked_from_either_place(folder, cache, server):
 
 def test_availability_needs_all_five_sets_and_never_downloads(folder, server):
     for prefix in "ZONFS":
-        assert not _eeg.is_available()
+        assert not eeg_is_on_disk()
         write(folder, {f"{prefix}.zip": zipped(texts(name=prefix + "{:03d}.txt"))})
-    assert _eeg.is_available()
+    assert eeg_is_on_disk()
     assert server.requests == []
 
 

@@ -99,17 +99,8 @@ class GramTheory:
     def stieltjes(self, z: ArrayLike) -> Array:
         r"""Return the limit of :math:`\frac1n \operatorname{tr}(K - z)^{-1}`.
 
-        It is :math:`m(z) = -\frac1z \sum_a c_a / (1 + \delta_a)`, with :math:`c_a = n_a/n`.
-
-        Parameters
-        ----------
-        z : complex or array_like
-            As for `resolvent`.
-
-        Returns
-        -------
-        ndarray
-            Of the shape of z.
+        It is :math:`m(z) = -\frac1z \sum_a c_a / (1 + \delta_a)`, with :math:`c_a = n_a/n`,
+        for z as in `resolvent`, and has the shape of z.
         """
         z = as_complex_points(z, "z")
         return -(1 / (1 + self._solve(z)[1]) @ self._solver.shares).reshape(z.shape) / z
@@ -142,18 +133,8 @@ class GramTheory:
     def cdf(self, points: ArrayLike) -> Array:
         """Return the limiting share of the eigenvalues at or below each point.
 
-        It includes the atom at zero. It comes from a log-determinant and not from
-        integrating the density, so the points may be few and far apart.
-
-        Parameters
-        ----------
-        points : array_like
-            Real numbers.
-
-        Returns
-        -------
-        ndarray
-            Of the shape of `points`.
+        It includes the atom at zero, and has the shape of `points`. It comes from a
+        log-determinant and not from integrating the density, so they may be few and far apart.
         """
         points = as_floats(points, "points", allow_inf=True)
         result = np.where(points < 0, 0.0, 1.0)
@@ -169,12 +150,9 @@ class GramTheory:
         return float(self._right_edge.x / self._ratio)
 
     def edges(self) -> Array:
-        """Return every edge of the bulk, for classes with a common covariance.
+        """Return every edge of the bulk in increasing order, for classes with one covariance.
 
-        Returns
-        -------
-        ndarray of shape (2m,)
-            In increasing order: the bulk is m intervals, ``edges().reshape(-1, 2)``.
+        The shape is (2m,) for a bulk of m intervals, which ``edges().reshape(-1, 2)`` lists.
         """
         if self._edges is None:
             raise ValueError(
