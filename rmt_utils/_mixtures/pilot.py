@@ -21,14 +21,15 @@ class Pilot(NamedTuple):
     counts: Array
 
     @property
-    def drawn(self) -> Array:
-        """The share of each class that a training set takes, leaving one sample to test on."""
-        return np.minimum(self.counts, self.sizes - 1) / self.sizes
+    def supplied(self) -> Array:
+        """The counts, cut down in proportion until every class has a sample to spare."""
+        # The mean takes one sample's worth, and a part of another is enough to test on.
+        return self.counts * min(np.min((self.sizes - 1.5) / self.counts), 1)
 
     @property
     def lacking(self) -> float:
         """The share of the training set that the pilot cannot supply."""
-        return float(np.maximum(self.counts - self.sizes, 0).sum() / self.counts.sum())
+        return float(max(1 - np.min(self.sizes / self.counts), 0))
 
     def leverage(self, deltas: Array) -> Array:
         """Return the mean of |h| over the samples, for the classes' δ along the last axis."""

@@ -49,7 +49,7 @@ class _Estimator(BaseEstimator):
         require_same_rows(y, "y", X, "X")
         require_same_rows(sample_weight, "sample_weight", X, "X")
         fresh._fit(x, *fresh._targets(y, x, as_weights(sample_weight, "sample_weight", x, "X")))
-        self.__dict__ = vars(fresh)
+        self.__dict__ = fresh.__dict__
         return self
 
 

@@ -49,7 +49,8 @@ class _Network:
                 beta, offset = least_squares.solve(features, width, targets, weighting, penalty)
         self._is_exact, (self.weights_, self.biases_) = is_exact, neurons[-1]
         self.hidden_layers_ = [tuple(layer) for layer in neurons[:-1]]
-        self.coef_, self.intercept_ = (beta[:, 0], offset[0]) if y.ndim == 1 else (beta.T, offset)
+        self.coef_: Array = beta[:, 0] if y.ndim == 1 else beta.T
+        self.intercept_: Any = offset[0] if y.ndim == 1 else offset
 
     def _outputs(self, x: Array) -> Array:
         warn_if_scale_differs(x, "X", self._squared_lengths)

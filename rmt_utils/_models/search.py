@@ -41,15 +41,15 @@ class Search:
     def add(self, activation: ActivationLike) -> bool:
         """Predict an activation's errors, and say whether it has the least so far."""
         spectra = decompose(Kernel(activation), self.problem, self._products)
-        grid = np.meshgrid(self.widths.astype(float), self.ridges, indexing="ij")
-        parts = predict(*spectra, *map(np.ravel, grid), self._rates)
+        widths, ridges = np.meshgrid(self.widths.astype(float), self.ridges, indexing="ij")
+        parts = predict(*spectra, widths.ravel(), ridges.ravel(), self._rates)
         found = np.hstack([(self._errors(scores), scores.standing) for _, scores in parts])
-        errors, standing = found.reshape(2, 1, *grid[0].shape)
+        errors, standing = found.reshape(2, 1, *widths.shape)
         if is_best := bool(errors.min() < self.errors.min(initial=np.inf) or not self.activations):
             self._kept = len(self.activations), spectra  # eigenvectors are large: one set is kept
         self.activations.append(activation)
         self.errors = np.vstack([self.errors, errors])
-        self.doubtful = np.vstack([self.doubtful, (standing > 0) & np.isfinite(grid[0])])
+        self.doubtful = np.vstack([self.doubtful, (standing > 0) & np.isfinite(widths)])
         self.measured = np.vstack([self.measured, np.zeros(errors.shape, bool)])
         return is_best
 
@@ -62,7 +62,7 @@ class Search:
             least = self.errors.min(axis=(0, 2))
             near = least / (1 + margin) <= least.min() if np.isfinite(margin) else True
             leading = near & (least < np.minimum.accumulate(np.append(np.inf, least[:-1])))
-            cells = [best_at(self.errors, w) for w in np.flatnonzero(leading)]
+            cells = [best_at(self.errors, w) for w in np.flatnonzero(leading).tolist()]
             if not (unsure := [cell for cell in cells if self.doubtful[cell]]):
                 return
             a, w, _ = unsure[0]

@@ -16,7 +16,7 @@ from .._ridge.problem import Problem, as_problem
 from .search import Comparison, Search
 from .tuning import Tuning
 
-_ACTIVATIONS = "linear", *(Layer(name, bias=1.0) for name in ("relu", "erf", "cos"))
+_ACTIVATIONS: tuple[Any, ...] = "linear", *(Layer(name, bias=1) for name in ("relu", "erf", "cos"))
 RIDGES = np.array([float(f"{digit}e{power}") for power in range(-8, 2) for digit in (1, 3)])
 
 

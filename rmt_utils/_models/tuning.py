@@ -154,8 +154,8 @@ class Tuning:
         """
         if self.classes is None:
             raise ValueError("This search was for regression; use network().")
-        options = {"random_state": random_state, "class_weight": self.class_weight}
-        return RandomFeatureClassifier(**self._parameters(setting) | options)
+        parameters = self._parameters(setting) | {"class_weight": self.class_weight}
+        return RandomFeatureClassifier(**parameters, random_state=random_state)
 
     def plot(self, axes: "tuple[Axes, Axes] | None" = None) -> "Figure":
         """Plot the error against the width, at the best ridge, and against the ridge.

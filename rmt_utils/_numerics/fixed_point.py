@@ -21,7 +21,7 @@ class Solver:
     """
 
     def __init__(self, covariances: Array, counts: Array, drawn: Array | None = None) -> None:
-        self.n, self.p = int(counts.sum()), covariances.shape[1]
+        self.n, self.p = counts.sum().item(), covariances.shape[1]
         self.shares = counts / self.n
         self.drawn = np.zeros(len(counts)) if drawn is None else drawn  # the shares of a pilot
         first: dict[tuple[bytes, float], int] = {}

@@ -16,7 +16,7 @@ from .problem import Problem
 
 _NEURONS = 256
 _SEED = 0x9E3779B97F4A7C15  # fixed, so that a verdict repeats; and unlike any seed of the data
-_MOST_SKEW, _MOST_EXCESS, _LEAST_SLACK = 0.1, 0.04, 3
+_MOST_SKEW, _MOST_EXCESS, _LEAST_SLACK = 0.1, 0.13, 3
 _HIDDEN_PER_DEGREE, _LEAST_DEGREES = 4, 32
 
 
@@ -43,12 +43,13 @@ class Leverages(NamedTuple):
         that depends on them in any way. ``slack`` is the neurons to spare, where those are a risk.
         """
         skewed = self.at(self.skews, penalties) * np.sqrt(np.minimum(sway, 1)) > _MOST_SKEW
+        # Unequal leverages multiply the variance by about their mean square, and add a little bias.
+        silent = self.at(self.spreads, penalties) * (luck + 0.1) > _MOST_EXCESS
         narrow = self.hidden_width < _HIDDEN_PER_DEGREE * (degrees + _LEAST_DEGREES)
         faults = {
             Standing.FEW_NEURONS: skewed | (slack < _LEAST_SLACK * luck),
-            # Unequal leverages multiply the variance by about their mean square.
-            Standing.SILENT: self.at(self.spreads, penalties) * luck > _MOST_EXCESS,
-            Standing.NARROW: narrow & (luck > 0),  # the exact kernel has no hidden layers
+            Standing.SILENT: silent & (luck > 0),  # the exact kernel has no neurons
+            Standing.NARROW: narrow & (luck > 0),
             Standing.ROUNDED: self.lost > penalties / 10,  # a tenth of a degree of freedom
         }
         return np.max([fault * found for fault, found in faults.items()], axis=0)

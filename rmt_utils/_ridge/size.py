@@ -6,7 +6,7 @@ from any point where J contracts, and the variances solve the same linear system
 """
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
@@ -74,9 +74,9 @@ def predict(
     luck = np.zeros(1)
     if np.isfinite(width):
 
-        def sums(lam: float) -> tuple[Array, Array, float]:
+        def sums(lam: float) -> list[Any]:
             *_, deltas, residuals = at(lam)
-            return share * y.T @ (residuals / (1 + deltas[:, None])), deltas, degrees(lam)
+            return [share * y.T @ (residuals / (1 + deltas[:, None])), deltas, degrees(lam)]
 
         ends = zip(sums(lam * (1 + _NUDGE)), sums(lam * (1 - _NUDGE)), strict=True)
         signal, slopes, fall = ((high - low) / (2 * _NUDGE * lam) for high, low in ends)

@@ -47,7 +47,7 @@ def decompose(
     phi *= np.sqrt(weighting.weights)[:, None]
     values, vectors = eigenpairs(phi)
     del phi
-    size = max(values[-1], weighting.weights @ centre)  # centring leaves the rounding of Φ
+    size = float(max(values[-1], weighting.weights @ centre))  # centring leaves Φ's rounding
     first = np.searchsorted(values, n * _EPS * size, side="right")
     train = _spectrum(kernel, problem, values[first:], vectors := vectors[:, first:], size)
     if kernel.is_linear and train.leverages.lost:

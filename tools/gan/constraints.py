@@ -15,6 +15,7 @@ class Isometry(nn.Module):
         self.gain = gain
 
     def forward(self, weight: Tensor) -> Tensor:
+        """Return the weight that the layer uses."""
         root = torch.linalg.cholesky(weight.T @ weight, upper=True)
         return self.gain * torch.linalg.solve_triangular(root, weight, upper=True, left=False)
 
@@ -44,6 +45,7 @@ class OperatorNorm(nn.Module):
         return self.vector @ weight.T
 
     def forward(self, weight: Tensor) -> Tensor:
+        """Return the weight that the layer uses."""
         with torch.no_grad():
             image = self._apply_layer(weight)
             if self.geometry:

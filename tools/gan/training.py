@@ -42,6 +42,7 @@ class Discriminator(nn.Module):
         self.digit = spectral_norm(nn.Linear(128, 10))
 
     def forward(self, images: Tensor, digits: Tensor) -> Tensor:
+        """Return the scores, of shape (n, 1)."""
         h = self.body((4 * images - 1).view(-1, 28, 28, 1).permute(0, 3, 1, 2))
         return self.realism(h) + self.digit(h).gather(1, digits[:, None])
 

@@ -47,9 +47,12 @@ class ScoreModel:
         k, p = mixture.means.shape
         # Each class has a k × k covariance of scores, and each node of a contour a classifier.
         require_memory(lambda k: 24 * k**3 + 8 * k**2 * p, k, "LinearTheory", "k")
-        pilot = mixture._pilot
-        drawn, self.lacking = (pilot.drawn, pilot.lacking) if pilot else (None, 0.0)
-        self._solver = solver = Solver(mixture.covariances, mixture.counts, drawn)
+        covariances, counts, drawn, self.lacking = mixture.covariances, mixture.counts, None, 0.0
+        if pilot := mixture._pilot:  # a pool to draw from, with its own moments about its mean
+            covariances = covariances * (1 - 1 / pilot.sizes)[:, None, None]
+            counts, self.lacking = pilot.supplied, pilot.lacking
+            drawn = counts / (pilot.sizes - 1)
+        self._solver = solver = Solver(covariances, counts, drawn)
         self.shares = solver.shares
         self.targets = np.array([[-1.0], [1.0]]) if k == 2 else np.eye(k)
         # Outside the covariances' range R is 1/γ, which would swamp the rest at a small ridge.

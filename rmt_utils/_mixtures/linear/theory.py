@@ -10,7 +10,6 @@ from ..._base import Array, Errors, blocks
 from ..._base.inputs import as_flag, as_nonnegative, broadcast, require_choice
 from ..._numerics.scores import Scores, Standing, vouch
 from ..mixture import Mixture, require_mixture
-from ..pilot import TOLERANCE
 from ..scales import require_resolved
 from .scores import Moments, ScoreModel
 
@@ -43,8 +42,8 @@ class LinearTheory:
     smaller. These are leave-one-out heuristics for large n and p.
 
     For a mixture from `Mixture.fit`, the errors are those on new samples: each of the
-    fitted ones is in effect left out in turn. Counts beyond the fitted ones are refused
-    where they would matter; see :ref:`app-pilot`.
+    fitted ones is in effect left out in turn. Counts beyond the fitted ones are reached
+    by a first-order step, or refused if that is long; see :ref:`app-pilot`.
 
     Parameters
     ----------
@@ -162,9 +161,10 @@ class LinearTheory:
                 scores = Scores(means, cov, scales, **classes, standing=standing[rows])
                 errors[side, rows] = scores.errors(rates)
         if model.lacking:
-            # Endless samples would about halve the gap between the two errors.
+            # Those errors are for the pilot's size. To first order the gap closes as 1/n.
             train, test = np.minimum(errors, 1e300)
-            missed = model.lacking * (test - train) / 2
-            standing[missed > TOLERANCE * test + rates * _NEGLIGIBLE_RATE] = Standing.PILOT
+            move = model.lacking * (test - train) / 2
+            standing[move > train / 2 + rates * _NEGLIGIBLE_RATE] = Standing.PILOT
+            errors += [move, -move]
         vouch(standing, **{name: distinct})
         return errors[:, inverse.reshape(settings.shape)]
