@@ -56,7 +56,9 @@ def _network(state: State) -> State:
 
 def _self_tuned(state: State) -> State:
     if "classes_" in state:
-        state["search_"].__dict__.update(classes=state["classes_"], class_weight=state["class_weight"])
+        state["search_"].__dict__.update(
+            classes=state["classes_"], class_weight=state["class_weight"]
+        )
     return state | ({"ridge_": state["ridge_"] / state["width_"]} if "ridge_" in state else {})
 
 

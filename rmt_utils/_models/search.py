@@ -115,7 +115,7 @@ class Search:
         )
 
     def _errors(self, scores: Scores) -> Array:
-        errors = scores.errors(self._rates)
+        errors = scores.errors(self._rates, rough=True)
         # A rate of 1e-30 is no reason to widen a network that has 1e-20.
         return errors.round(6) if self._rates else errors
 

@@ -42,6 +42,36 @@ def argmax_error(
     return error
 
 
+def rough_argmax_error(means: Array, covariance: Array, labels: Array, scale: Array) -> Array:
+    """Do the same for one covariance in a quarter of the time; the mean is right to about 1e-3.
+
+    Each row draws a few sets of scores. Along its own score, which raises all its leads, the chance
+    is known exactly. So is that of losing to the nearest rival, which corrects the draws.
+    """
+    (m, d), rows = means.shape, np.arange(len(means))
+    values, vectors = np.linalg.eigh((centre := np.eye(d) - 1 / d) @ covariance @ centre)
+    root = vectors[:, ::-1] * np.sqrt(np.maximum(values[::-1], 0))
+    own = np.diagonal(centred := root @ root.T)
+    pulls = own - centred + np.diag(own)  # of the score of the column's class, on each of its leads
+    if m < _MANY or pulls.min() <= 0 or not 0 < scale.min() <= scale.max() < np.inf:
+        return argmax_error(means, covariance, labels, scale)
+    margins = (means[rows, labels] - means.T) / np.sqrt(scale)
+    margins[labels, rows] = np.inf
+    leads = margins / np.sqrt(pulls + pulls.T)[:, labels]
+    error = ndtr(-(lead := leads.min(axis=0)))
+    close = (order := np.lexsort([lead, labels]))[np.abs(lead[order]) < _FAINT]
+    for part in blocks(len(close), 8 * d, 2**20):
+        i, k = close[part], np.arange(part.stop - part.start)
+        draws = _normal(d, min(m, 2**17 // d))[:, :, : len(k)].reshape(d, -1)
+        noise = (root.astype("f") @ draws).reshape(d, 8, -1)
+        mine, deviation = noise[labels[i], :, k].T, np.sqrt(own[labels[i]])
+        reach = mine - noise + margins[:, None, i].astype("f")
+        reach *= (deviation / pulls[:, None, labels[i]]).astype("f")
+        ends = np.stack([reach.min(axis=0), reach[leads[:, i].argmin(axis=0), :, k].T])
+        error[i] += np.subtract(*ndtr(mine / deviation - ends)).mean(axis=0)
+    return error
+
+
 def _argmax_error(means: Array, cov: Array, labels: Array, scale: Array, points: int) -> Array:
     m, d = means.shape
     row = np.arange(m)[:, None]
@@ -109,3 +139,10 @@ def _orthant(bounds: Array, correlation: Array, depths: Array, points: int) -> A
 def _sobol(dimension: int, log2_points: int) -> Array:
     # A fixed scrambling makes this a quadrature rule: the same input gives the same answer.
     return qmc.Sobol(dimension, rng=0).random_base2(log2_points).T.copy()
+
+
+@lru_cache(maxsize=4)
+def _normal(dimension: int, rows: int) -> Array:
+    """Return eight normal points for each row, of shape (dimension, 8, rows or more)."""
+    points = ndtri(_sobol(dimension, int(np.ceil(np.log2(8 * rows))))).astype("f")
+    return points.reshape(dimension, -1, 8).swapaxes(1, 2).copy()

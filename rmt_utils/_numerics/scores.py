@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base import Array, warn
-from .orthant import argmax_error, sign_error
+from .orthant import argmax_error, rough_argmax_error, sign_error
 
 
 class Standing(IntEnum):
@@ -54,7 +54,7 @@ class Scores(NamedTuple):
         traces = np.maximum(np.einsum("bmaa->bm", self.covariances), 0)
         return traces * np.where(traces > 0, self.scales, 0)
 
-    def losses(self, rates: bool) -> Array:
+    def losses(self, rates: bool, rough: bool = False) -> Array:
         """Return each sample's mean squared error, or for ``rates`` its chance of a mistake."""
         if not rates:
             misses = self.means - self.targets
@@ -66,13 +66,14 @@ class Scores(NamedTuple):
         # Outputs that never vary may tie, and a tie is a random guess.
         covariances[~covariances.any(axis=(2, 3))] = 1e-200 * np.eye(self.targets.shape[1])
         settings = zip(self.means, covariances, self.scales, strict=True)
-        labels = self.targets.argmax(axis=1)
-        return np.array([argmax_error(mean, cov, labels, scale) for mean, cov, scale in settings])
+        labels, rule = self.targets.argmax(axis=1), rough_argmax_error if rough else argmax_error
+        return np.array([rule(mean, cov.squeeze(), labels, scale) for mean, cov, scale in settings])
 
-    def errors(self, rates: bool) -> Array:
+    def errors(self, rates: bool, rough: bool = False) -> Array:
         """Return the weighted mean of the `losses`, of shape (b,)."""
-        counted = self.weights > 0  # an infinite loss of weight 0 is none
-        return self.losses(rates)[:, counted] @ self.weights[counted] / len(self.weights)
+        losses = self.losses(rates, rough)
+        losses[:, self.weights == 0] = 0  # even an infinite one
+        return losses @ self.weights / len(self.weights)
 
 
 def vouch(standing: Array, **settings: Array) -> None:

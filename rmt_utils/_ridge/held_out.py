@@ -37,12 +37,9 @@ class TestSet:
         gains = np.sqrt(self.values) / np.add.outer(penalties, self.values)
         return _smooth(self.coordinates, gains, self.rotated) + self.offset
 
-    def novelties(self, penalties: Array, each: bool) -> Array:
-        """Return Φ(x̂, x̂) - φᵀ(2G - GΦG)φ, of shape (b, m), or unless ``each`` just its mean."""
-        squares = shrinkage(self.values, penalties) ** 2
-        if each:
-            return self.outside + _diagonals(self.coordinates, squares)
-        return (self._mean_outside + squares @ self._power)[:, None]
+    def novelties(self, penalties: Array) -> Array:
+        """Return Φ(x̂, x̂) - φᵀ(2G - GΦG)φ, of shape (b, m)."""
+        return self.outside + _diagonals(self.coordinates, shrinkage(self.values, penalties) ** 2)
 
     def paired_novelty(self, penalties: Array) -> Array:
         """Return the mean of Φ(x̂, x̂) - φᵀ(G₁ + G₂ - G₁ΦG₂)φ, of shape (b, 2b)."""
@@ -84,7 +81,7 @@ class LeftOut:
         pulls += _on_null_space(penalties)[:, None, None] * self._rest
         return self.targets - pulls / (self.pivots(penalties) * np.sqrt(self.weights))[..., None]
 
-    def novelties(self, penalties: Array, each: bool) -> Array:
+    def novelties(self, penalties: Array) -> Array:
         """Return the novelties, of shape (b, n)."""
         spread = _diagonals(self.vectors, self.values / np.add.outer(penalties, self.values) ** 2)
         return spread / self.pivots(penalties) ** 2 / self.weights

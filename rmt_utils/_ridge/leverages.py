@@ -12,6 +12,7 @@ import numpy as np
 from .._base import Array
 from .._kernels.matrices import Kernel
 from .._numerics.scores import Standing
+from .held_out import shrinkage
 from .problem import Problem
 
 _NEURONS = 256
@@ -33,6 +34,14 @@ class Leverages(NamedTuple):
         """Interpolate the skews or the spreads."""
         logs = np.log(np.maximum(penalties, self.penalties[0]))
         return np.interp(logs, np.log(self.penalties), np.broadcast_to(curve, self.skews.shape))
+
+    def shift(self, values: Array, targets: Array, penalties: Array) -> Array:
+        """Return how far typical neurons move the fit: they act like a larger penalty."""
+        skews, squares = self.at(self.skews, penalties), np.zeros(len(penalties))
+        lam = penalties[skewed := skews > _MOST_SKEW]  # elsewhere it cannot change the verdict
+        moves = shrinkage(values, lam / (1 - skews[skewed])) - shrinkage(values, lam)
+        squares[skewed] = moves**2 @ np.sum(targets**2, axis=1)
+        return squares
 
     def standing(
         self, penalties: Array, degrees: Array, luck: Array, sway: Array, slack: Array

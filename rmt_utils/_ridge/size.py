@@ -85,7 +85,7 @@ def predict(
         signal = (signal + signal.T) / 2 if rates else np.trace(signal).reshape(1, 1)
         covariances += np.minimum(scales, 1e300)[:, None, None] * signal
         training_error -= lam**2 * fall * np.trace(signal) / max(slack[0], 1e-300) / size
-        (luck,) = shares_of_error(scores, np.trace(signal) * scales.mean(keepdims=True))
+        (luck,) = shares_of_error(scores, y, np.trace(signal) * scales.mean(keepdims=True))
     typical, fitted = np.median(kappa, keepdims=True), np.array([degrees(lam)])
     scores.standing[:] = train.leverages.standing(typical, fitted, luck, luck, np.array([np.inf]))
     return Solution(scores, deltas, float(training_error))
@@ -183,7 +183,7 @@ def best_ridge(train: Spectrum, pool: LeftOut, size: int, width: float) -> float
         # The weights add ‖β‖² λ² tr(GΦG) over the spare neurons; both are read off the whole pool.
         degrees, gains = np.sum(1 - shrink, axis=1), (1 - shrink) * shrink / kappas[:, None]
         slack = width - np.sum((1 - shrink) ** 2, axis=1)
-        novelty = pool.novelties(kappas, each=True).mean(axis=1)
+        novelty = pool.novelties(kappas).mean(axis=1)
         noise = gains @ np.sum(train.targets**2, axis=1) * novelty / np.maximum(slack, 1e-9)
         penalties = penalties * (1 - degrees / width)
         errors = np.where(penalties > 0, errors + noise / np.where(possible, 1 - gain, 1), np.inf)

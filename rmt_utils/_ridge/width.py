@@ -4,9 +4,11 @@ A network acts as kernel regression at a larger penalty λ, plus a variance. At 
 regression, at λ = ridge × n.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
+from scipy.interpolate import make_interp_spline
 
 from .._base import Array, blocks
 from .._numerics.scores import Scores
@@ -60,34 +62,68 @@ def predict(
 
     Only for ``rates`` or for ``each`` sample's loss does a sample get a variance of its own.
     """
-    s, power = train.values, np.sum(train.targets**2, axis=1)
-    effective = effective_penalties(s, widths, ridges * train.n)
-    for rows in blocks(len(widths), train.targets.shape[1] * train.n + test.targets.size, 2**19):
+    s, effective = train.values, effective_penalties(train.values, widths, ridges * train.n)
+    traces = _smoothly(partial(_traces, train), effective)
+    if pooled := not (rates or each):  # one sample then stands for all
+        misses, novelties = _smoothly(partial(_mean_over, test), effective)[..., None]
+    size = 1 if pooled else train.targets.shape[1] * train.n + test.targets.size
+    for rows in blocks(len(widths), size, 2**19):
         lam, excess = effective[rows], widths[rows] - len(s)
-        inverse = 1 / np.add.outer(lam, s)
-        shrink, gains = lam[:, None] * inverse, s * inverse**2
-        squares, unfitted = shrink**2, shrink.sum(axis=1)
-        slack = excess + 2 * unfitted - squares.sum(axis=1)  # N - tr(ΦGΦG); 0 at the threshold
-        signal = gains @ power
+        unfitted, squares, signal, spread, missed = traces[:, rows]
+        slack = excess + 2 * unfitted - squares  # N - tr(ΦGΦG); 0 at the threshold
         # Where there is no slack, λ = 0 and the noise term of the training error vanishes.
-        noise = signal / np.where(slack > 0, slack, np.inf) * (squares @ s)
+        noise = signal / np.where(slack > 0, slack, np.inf) * spread
+        if pooled:
+            means, novelty = np.sqrt(misses[rows, None]), novelties[rows]
+        else:
+            means, novelty = test.means(lam), test.novelties(lam)
         covariances = signal[:, None, None]
         if rates:
+            gains = s / np.add.outer(lam, s) ** 2
             covariances = (gains[:, None] * train.targets.T) @ train.targets
-        scales = over_slack(test.novelties(lam, each or rates), slack, test.typical_diagonal)
-        law = test.means(lam), covariances[:, None], scales, test.targets, test.weights
-        scores = Scores(*law, standing=np.zeros(len(lam), int))
-
-        # Skew does harm in so far as the weights matter. They do through the variance, and through
-        # the mean: typical neurons act like a weaker kernel, that is, like a larger penalty.
-        typical = lam / (1 - train.leverages.at(train.leverages.skews, lam))
-        shift = (shrinkage(s, typical) - shrink) ** 2 @ power / train.n * np.isfinite(excess)
-        variance = np.mean(scores.variances() * test.weights, axis=1)
-        luck, sway = shares_of_error(scores, variance, variance + shift)
+        scores = Scores(
+            means=means,
+            covariances=covariances[:, None],
+            scales=over_slack(novelty, slack, test.typical_diagonal),
+            targets=np.zeros((1, 1)) if pooled else test.targets,
+            weights=np.ones(1) if pooled else test.weights,
+            standing=np.zeros(len(lam), int),
+        )
+        variance = np.mean(scores.variances() * scores.weights, axis=1)
+        sway = variance + train.leverages.shift(s, train.targets, lam) / train.n * (excess < np.inf)
+        luck, sway = shares_of_error(scores, test.targets, variance, sway)
         # Beside the threshold a squared error has a heavy tail, unless a ridge has added slack.
         risky = np.where((slack < 1.1 * np.abs(excess)) & (not rates), slack, np.inf)
         scores.standing[:] = train.leverages.standing(lam, len(s) - unfitted, luck, sway, risky)
-        yield (train.unfitted + squares @ power + noise) / train.n, scores
+        yield (train.unfitted + missed + noise) / train.n, scores
+
+
+def _traces(train: Spectrum, lam: Array) -> Array:
+    """Return tr λG, tr λ²G², ‖β‖², tr λ²GΦG and ‖λGy‖², on the range of Φ."""
+    s, power = train.values, np.sum(train.targets**2, axis=1)
+    squares, signal = (shrink := shrinkage(s, lam)) ** 2, np.add.outer(lam, s) ** -2 @ (s * power)
+    return np.array([shrink.sum(1), squares.sum(1), signal, squares @ s, squares @ power])
+
+
+def _mean_over(test: HeldOut, lam: Array) -> Array:
+    """Return the held-out samples' mean squared bias and mean novelty."""
+    each = np.array([np.sum((test.means(lam) - test.targets) ** 2, axis=2), test.novelties(lam)])
+    return each @ test.weights / len(test.weights)
+
+
+def _smoothly(function: Callable[[Array], Array], lam: Array) -> Array:
+    """Evaluate positive functions of λ. Their logarithms are so smooth that a grid needs few."""
+    logs = np.log(lam[lam > 0])
+    nodes = np.arange(logs.min() - 1, logs.max() + 1.1, 0.2) if len(logs) else logs
+    if len(logs) <= 2 * len(nodes):
+        return np.hstack([function(lam[part]) for part in blocks(len(lam), 1, 32)])
+    known = np.maximum(_smoothly(function, np.exp(nodes)).T, 0)
+    floor = 1e-12 * known.max(axis=0) + 1e-300  # above the rounding, which is not smooth
+    result = np.repeat(function(np.zeros(1)), len(lam), axis=1)
+    result[:, lam > 0] = (
+        np.exp(make_interp_spline(nodes, np.log(known + floor), 9)(logs)) - floor
+    ).T
+    return np.maximum(result, 0)
 
 
 def over_slack(novelties: Array, slack: Array, diagonal: float) -> Array:
@@ -97,8 +133,8 @@ def over_slack(novelties: Array, slack: Array, diagonal: float) -> Array:
     return np.divide(np.maximum(novelties, 0), slack[:, None], out=limit, where=slack[:, None] > 0)
 
 
-def shares_of_error(scores: Scores, *parts: Array) -> list[Array]:
+def shares_of_error(scores: Scores, targets: Array, *parts: Array) -> list[Array]:
     """Divide by the squared error. An infinite one speaks for itself, and so does an exact fit."""
     error = scores.errors(rates=False)
-    judged = np.isfinite(error) & (error > 1e-12 * np.mean(scores.targets**2))
+    judged = np.isfinite(error) & (error > 1e-12 * np.mean(targets**2))
     return [np.divide(part, error, out=np.zeros(len(error)), where=judged) for part in parts]
