@@ -4,17 +4,19 @@ Run ``python -m benchmarks.doubts``. The thresholds were chosen on other draws a
 """
 
 import itertools
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
+from unittest import mock
 
 import numpy as np
 from scipy import special
 from sklearn import datasets
+from sklearn.linear_model import Ridge
 
 import rmt_utils as rmt
 from rmt_utils._base.types import Array
+from rmt_utils._kernels.matrices import Kernel
 
 from .networks import Data
 
@@ -68,8 +70,31 @@ def _train(data: Data, activation: str, width: int, rng: np.random.Generator) ->
     return np.vstack(gains) * (y @ left[:, kept]) @ right[kept] @ sigma(x_test @ weights).T
 
 
+def _ask(method: Callable[..., Any], *setting: float) -> tuple[float, bool]:
+    """Return what the formula gives, and whether the method would have warned or refused."""
+    with mock.patch("rmt_utils._ridge.theories.vouch") as vouch:
+        predicted = np.ravel(method(*setting))[-1]
+    return predicted, bool(vouch.call_args.args[0].any())
+
+
+def _deep(data: Data, rng: np.random.Generator) -> Iterator[tuple[float, bool]]:
+    """Yield true over predicted error, and whether it was refused, for stacks of ReLU layers."""
+    x, y, x_test, y_test = data
+    for depth in 2, 3, 6:
+        deep = rmt.Deep(["relu", *[rmt.Layer("relu", 2**0.5)] * (depth - 1)], hidden_width=10**6)
+        theory, kernel = rmt.RandomFeatureTheory(*data, deep), Kernel(deep)
+        for width, ridge in itertools.product((48, 384, 1500), (1e-5, 1e-4, 1e-3)):
+            errors = []
+            for _ in range(40):
+                features = kernel.limit_features(np.vstack([x, x_test]), width, rng)
+                model = Ridge(_N * width * ridge, fit_intercept=False).fit(features[:_N], y)
+                errors.append(np.mean((model.predict(features[_N:]) - y_test) ** 2))
+            predicted, doubted = _ask(theory.errors, width, ridge)
+            yield float(np.mean(errors) / predicted), doubted
+
+
 def _compare(data: Data, activation: str, rng: np.random.Generator) -> Iterator[tuple]:
-    """Yield each prediction's kind, how near the trained mean it is, and whether it warned."""
+    """Yield each prediction's kind, how near the trained mean it is, and whether it was doubted."""
     theory, y_test = rmt.RandomFeatureTheory(*data, activation), data[3]
     for width, draws in _DRAWS.items():
         outputs = np.array([_train(data, activation, width, rng) for _ in range(draws)])
@@ -82,15 +107,15 @@ def _compare(data: Data, activation: str, rng: np.random.Generator) -> Iterator[
             rows.append((theory.error_rate, _RIDGES, np.mean(outputs * y_test < 0, axis=(0, 2))))
         for method, settings, means in rows:
             for setting, mean in zip(settings, means, strict=False):
-                with warnings.catch_warnings(record=True, action="always") as caught:
-                    predicted = np.ravel(method(width, setting))[-1]
+                setting = setting * width if settings is _TIMES else setting / width
+                predicted, doubted = _ask(method, width, setting)
                 factor = max(mean, predicted) / min(mean, predicted)
                 verdict = "wrong" if factor > 1.5 else "right" if factor < 1.1 else "between"
-                yield method.__name__, verdict, bool(caught)
+                yield method.__name__, verdict, doubted
 
 
 def main() -> None:
-    """Print the table of the appendix on limits."""
+    """Print the figures of the appendix on limits."""
     rng, counts = np.random.default_rng(2), Counter[tuple]()
     for (dimension, data), activation in itertools.product(_problems(rng), _ACTIVATIONS):
         counts.update((dimension, *row) for row in _compare(data, activation, rng))
@@ -100,6 +125,10 @@ def main() -> None:
             keys = [(dimension, method, verdict) for verdict in ("wrong", "between", "right")]
             cells = [f"{counts[*k, True]} of {counts[*k, True] + counts[*k, False]}" for k in keys]
             print(f"| {label} | `{method}` | {' | '.join(cells)} |")
+    sets = [data for dimension, data in _problems(rng) if dimension == "high"]
+    ratios, refused = np.transpose([row for data in sets for row in _deep(data, rng)])
+    for name, part in ("answered", ratios[refused == 0]), ("refused", ratios[refused == 1]):
+        print(f"Deep, {len(part)} {name}: median {np.median(part):.2f}, most {part.max():.2f}")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from .measure import Condition, Row, in_fresh_process, once, side_by_side
 
 _FLOOR = "the floor: for each kernel, one `eigh` and one projection"
 _TRAINING = "training one network for each activation and width, all ridges in one fit"
-_LARGE_SETTING = 1024, 0.1
+_LARGE_SETTING = 1024, 1e-4
 _SUSPECTS, _RETRAINED = 5, 20
 
 Data = tuple[Array, Array, Array, Array]
@@ -24,7 +24,7 @@ Data = tuple[Array, Array, Array, Array]
 
 def grid() -> list[Row]:
     """Time 1600 settings on the data of Figure 2."""
-    options = ["relu"], np.geomspace(32, 8192, 40).round(), np.logspace(-4, 2, 40)
+    options = ["relu"], np.geomspace(32, 8192, 40).round(), np.logspace(-7, -1, 40)
     work = "`tune`, 40 widths × 40 ridges, squared error, ReLU on Figure 2's data"
     return _rows(work, rmt.datasets.load_figure2_data(), *options, task="regression")
 
@@ -37,7 +37,7 @@ def tune() -> list[Row]:
         ("the 8 × 8 digits", *datasets.load_digits(return_X_y=True)),
         ("MNIST", images[:2000], digits[:2000]),
         ("MNIST", images[:4000], digits[:4000]),
-        ("diabetes, a regression", patients, progress - progress.mean()),
+        ("diabetes, a regression", patients, progress),
     ]
     rows = []
     for name, x, y in cases:
@@ -87,22 +87,26 @@ def _train(
 ) -> list[float]:
     """Draw one network, and serve every ridge from one `eigh` of its smaller Gram matrix."""
     (x, y, x_val, y_val), layer = data, Kernel(activation)
-    neurons, targets = layer.draw(width, x.shape[1], rng), result.encode(y).reshape(len(y), -1)
+    neurons, classes = layer.draw(width, x.shape[1], rng), result.classes
+    targets = y[:, None] if classes is None else 1.0 * (y[:, None] == classes)
     features, held = layer.features(x, neurons), layer.features(x_val, neurons)
+    centre, intercept = features.mean(axis=0), targets.mean(axis=0)
+    features, held, targets = features - centre, held - centre, targets - intercept
     if width <= len(x):
         values, vectors = linalg.eigh(features.T @ features, driver="evd")
         targets = features.T @ targets
     else:
         values, vectors = linalg.eigh(features @ features.T, driver="evd")
     rotated = vectors.T @ targets
-    betas = vectors @ np.hstack([rotated / (values + len(x) * ridge)[:, None] for ridge in ridges])
+    penalties = len(x) * width * ridges
+    betas = vectors @ np.hstack([rotated / (values + penalty)[:, None] for penalty in penalties])
     outputs = held @ (betas if width <= len(x) else features.T @ betas)
     errors = []
     for part in np.split(outputs, len(ridges), axis=1):
-        if result.classes is None:
-            errors.append(np.mean((part[:, 0] - y_val) ** 2))
+        if classes is None:
+            errors.append(np.mean((part[:, 0] + intercept - y_val) ** 2))
         else:
-            errors.append(np.mean(result.decode(part) != y_val))
+            errors.append(np.mean(classes[(part + intercept).argmax(axis=1)] != y_val))
     return errors
 
 
@@ -114,7 +118,7 @@ def _worst_gap(result: rmt.Tuning, data: Data, one_draw: Array) -> Condition:
         a, w, r = np.unravel_index(flat, distance.shape)
         setting = result.activations[a], int(result.widths[w]), result.ridges[[r]]
         runs = np.ravel([_train(result, data, *setting, rng) for _ in range(_RETRAINED)])
-        where = f"{setting[0]}, N = {setting[1]}, γ = {result.ridges[r]:.2g}"
+        where = f"{setting[0]}, N = {setting[1]}, ridge {result.ridges[r]:.2g}"
         where += f"; standard error {stats.sem(runs) / result.errors[a, w, r]:.2f}"
         gaps[where] = abs(runs.mean() / result.errors[a, w, r] - 1)
     worst = max(gaps, key=gaps.__getitem__)
@@ -129,7 +133,7 @@ def large(n: int) -> list[Row]:
     ours, before, peak = in_fresh_process(data, partial(_predict_large, n))
     x, y, x_test, y_test = data()
     floor = once(partial(_floor, x, x_test, [rmt.kernel("relu", x)]))
-    networks = (rmt.RandomFeatureRidge("relu", *_LARGE_SETTING, seed) for seed in range(10))
+    networks = (rmt.RandomFeatureRidge("relu", *_LARGE_SETTING, seed, False) for seed in range(10))
     errors = [np.mean((network.fit(x, y).predict(x_test) - y_test) ** 2) for network in networks]
     what = "gap to the mean test error of ten networks, in standard errors"
     condition = Condition(what, abs(np.mean(errors) - ours.value) / stats.sem(errors), 4)

@@ -8,8 +8,8 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
+from matplotlib import rcParams, style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
@@ -30,24 +30,11 @@ _COLOURS = {
 _OTHER_COLOURS = ("#000000", "#7F7F7F", "#44AA99", "#AA4499")
 _PIXELS_PER_INCH = 100  # on screen; the stored image is finer
 
-_STYLE: dict[Any, Any] = {
-    "axes.formatter.min_exponent": 3,
-    "axes.prop_cycle": cycler(color=PALETTE),
-    "axes.spines.right": False,
-    "axes.spines.top": False,
-    "axes.titlesize": 10,
-    "font.size": 10,
-    "image.cmap": "cividis",
-    "legend.fontsize": 9,
-    "legend.frameon": False,
-    "lines.linewidth": 1.6,
-    "lines.markersize": 4,
-}
-
 
 def use_style() -> None:
     """Set Matplotlib's defaults to the book's, for the rest of the process."""
-    mpl.rcParams.update(_STYLE)
+    style.use("rmt_utils.book")
+    rcParams["axes.prop_cycle"] = cycler(color=PALETTE)
 
 
 def colour(activation: str) -> str:
@@ -92,8 +79,8 @@ def plot_simulation(
 
     The `options` are those of `matplotlib.axes.Axes.errorbar`.
     """
-    style: dict[str, Any] = {"fmt": "o", "elinewidth": 1, "capsize": 2, "zorder": 3, **options}
-    ax.errorbar(x, mean, None if error is None else 2 * np.asarray(error), **style)
+    marks: dict[str, Any] = {"fmt": "o", "elinewidth": 1, "capsize": 2, "zorder": 3, **options}
+    ax.errorbar(x, mean, None if error is None else 2 * np.asarray(error), **marks)
 
 
 def show(fig: Figure, *, alt: str, caption: str) -> None:

@@ -67,16 +67,9 @@ class OneOf:
 
 @dataclass(frozen=True)
 class Several:
-    """Tuples or lists of different values, each from one range.
+    """Tuples or lists of `fewest` to `most` different values, from the range `each`.
 
-    Parameters
-    ----------
-    each : Number, Whole, OneOf or Several
-        The range of an entry.
-    fewest, most : int, default 1 and 12
-        How many entries there may be.
-    increasing : bool, default False
-        Whether they must be in increasing order.
+    If `increasing`, they must be in that order.
     """
 
     each: "Range"
@@ -106,19 +99,8 @@ Range = Number | OneOf | Several
 def require(name: str, value: object, allowed: Range, because: str = "") -> None:
     """Stop a notebook at once if a parameter is outside its range.
 
-    Parameters
-    ----------
-    name, value
-        The parameter.
-    allowed : Number, Whole, OneOf or Several
-        Its range, which may depend on the parameters already required.
-    because : str, optional
-        The reason for an end that would surprise, as a clause.
-
-    Raises
-    ------
-    OutOfRange
-        With a message that names the parameter and its range.
+    It raises `OutOfRange` unless `value` is in `allowed`, a range that may depend on the
+    parameters already required. `because` is a clause, for an end that would surprise.
 
     Examples
     --------

@@ -23,4 +23,4 @@ def rng():
 @pytest.fixture
 def noise():
     """Allow the warnings of a search on data with little to learn."""
-    warnings.filterwarnings("ignore", "The best predicted error|error_ may be far off")
+    warnings.filterwarnings("ignore", "The best predicted error")

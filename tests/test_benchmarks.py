@@ -44,12 +44,14 @@ def test_the_estimators_are_compared_split_by_split():
     assert "+1.00 ± 0.50 points" in text and "0.20 of its time" in text
 
 
+@pytest.mark.usefixtures("noise")
 @pytest.mark.parametrize("width", [8, 50])
 def test_the_rival_trains_real_networks(rng, width):
     x, y = rng.standard_normal((40, 3)), rng.standard_normal(40)
-    result = rmt.Tuning(("relu",), np.array([width]), np.array([0.1, 1]), np.ones((1, 1, 2)), None)
-    features = np.maximum(x @ np.random.default_rng(0).standard_normal((width, 3)).T, 0)
-    fits = [Ridge(20 * g, fit_intercept=False).fit(features[:20], y[:20]) for g in result.ridges]
+    data = x[:20] / 2, y[:20], x[20:] / 2, y[20:]
+    result = rmt.tune(*data, "relu", width, [0.01, 0.1])
+    features = np.maximum(x / 2 @ np.random.default_rng(0).standard_normal((width, 3)).T, 0)
+    fits = [Ridge(20 * width * ridge).fit(features[:20], y[:20]) for ridge in result.ridges]
     expected = [np.mean((fit.predict(features[20:]) - y[20:]) ** 2) for fit in fits]
-    found = networks._train_all(result, (x[:20], y[:20], x[20:], y[20:]))
+    found = networks._train_all(result, data)
     np.testing.assert_allclose(found[0, 0], expected)

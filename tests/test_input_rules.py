@@ -6,6 +6,7 @@ import itertools
 import pkgutil
 import re
 import warnings
+from collections import ChainMap
 from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
@@ -21,7 +22,6 @@ from rmt_utils import checks
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:The (rows of [xX]|mean of y|prediction|best predicted):UserWarning",
-    "ignore:error_ may be far off:UserWarning",
 )
 HAS_GAN = all(find_spec(name) for name in ("torch", "torchvision", "safetensors"))
 
@@ -39,7 +39,8 @@ MIXTURE = rmt.Mixture([[2, 0, 0, 0, 0], [0, 2, 0, 0, 0]], np.ones((2, 5)), [6, 9
 THEORY = rmt.RandomFeatureTheory(X, 2 * LABELS - 1, X2, 2 * LABELS2 - 1)
 NETWORK = rmt.RandomFeatureRidge(width=8, random_state=0).fit(X, Y)
 SCALER = rmt.UnitScaler().fit(X)
-TUNING = rmt.Tuning(("relu",), np.array([4, 40]), np.ones(1), np.ones((1, 2, 1)), np.arange(2))
+with warnings.catch_warnings(action="ignore"):
+    TUNING = rmt.tune(X / 255, LABELS, activations="relu", widths=[4, 40], ridges=1)
 LINEAR, GRAM = rmt.LinearTheory(MIXTURE), rmt.GramTheory(MIXTURE)
 
 
@@ -62,8 +63,8 @@ def fitted_network(X, y, width=8, ridge=1, kind=rmt.RandomFeatureRidge, **option
     return kind("relu", width, ridge, random_state=0).fit(X, y, **options).coef_
 
 
-def self_tuned(kind, X, y, widths=8, max_samples=99):
-    return kind(0, activations="relu", widths=widths, max_samples=max_samples).fit(X, y)
+def self_tuned(kind, X, y, widths=8, max_samples=99, **options):
+    return kind(0, activations="relu", widths=widths, max_samples=max_samples).fit(X, y, **options)
 
 
 def estimator_cases():
@@ -76,7 +77,7 @@ def estimator_cases():
         with warnings.catch_warnings(action="ignore"):  # there is nothing to learn
             fitted[kind.__name__] = self_tuned(kind, X, y)
         yield kind.__name__, case(partial(call, X, y), widths=[3, 200], max_samples=200)
-        yield f"{kind.__name__}.fit", case(call, "X", X=X, y=y)
+        yield f"{kind.__name__}.fit", case(call, "X", X=X, y=y, sample_weight=WEIGHTS)
     for name, model in fitted.items():
         for method in {"predict", "decision_function"} & set(dir(model)):
             yield f"{name}.{method}", case(getattr(model, method), "X", X=X2)
@@ -88,11 +89,13 @@ def moments(mixture):
 
 def learning_cases():
     x, y = pixels(5, 80, 12), pixels(6, 80, 2)
-    known, setting = rmt.learning_curve(x, y), {"size": [3, 12], "ridge": [2, 255]}
+    known, setting = rmt.learning_curve(x, y), {"size": [3, 12], "ridge": [2, 255], "width": 200}
     yield (
         "learning_curve",
         case(lambda **a: rmt.learning_curve(**a).high, "x", x=x, y=y, sizes=[200]),
     )
+    curve = partial(rmt.learning_curve, x[:, :2], y, [200])
+    yield "learning_curve (width)", case(lambda **a: curve(**a).high, width=200)
     yield (
         "LearningCurve.samples_for",
         case(lambda error: len(repr(known.samples_for(error))), error=200),
@@ -109,9 +112,6 @@ GRID = {"width": [3, 200], "ridge": [2, 255]}
 CASES = {
     "kernel": case(lambda **a: rmt.kernel("relu", **a), "x2", x=X, x2=X2),
     "kernel_coefficients": case(lambda tau: rmt.kernel_coefficients("erf", tau), tau=[1, 200]),
-    "equivalent_kernel": case(
-        lambda **a: rmt.equivalent_kernel("relu", **a, mixture=MIXTURE), "x", x=X, labels=LABELS
-    ),
     "taylor_kernel": case(
         lambda **a: rmt.taylor_kernel("relu", **a, mixture=MIXTURE), "x", x=X, labels=LABELS
     ),
@@ -151,8 +151,6 @@ CASES = {
         y_val=LABELS2,
     ),
     "Tuning.smallest": case(lambda margin: TUNING.smallest(margin)[1:], margin=2),
-    "Tuning.encode": case(TUNING.encode, y=LABELS),
-    "Tuning.decode": case(TUNING.decode, "outputs", outputs=Y),
     **dict(sorted(estimator_cases())),
     "Layer": case(lambda **a: rmt.kernel(rmt.Layer("relu", **a), X), scale=200, bias=200),
     "Deep": case(
@@ -193,7 +191,9 @@ CASES = {
     "RandomFeatureRidge": case(lambda **a: fitted_network(X, Y, **a), width=200, ridge=200),
     "RandomFeatureRidge.fit": case(fitted_network, "X y", X=X, y=Y, sample_weight=WEIGHTS),
     "RandomFeatureRidge.predict": case(NETWORK.predict, "X", X=X2),
-    "UnitScaler.fit": case(lambda X: rmt.UnitScaler().fit(X).transform(X2), X=X),
+    "UnitScaler.fit": case(
+        lambda **a: rmt.UnitScaler().fit(**a).transform(X2), X=X, sample_weight=WEIGHTS
+    ),
     "UnitScaler.transform": case(SCALER.transform, "X", X=X2),
     "LinearTheory.errors": case(LINEAR.errors, ridge=[2, 255]),
     "LinearTheory.flow_errors": case(LINEAR.flow_errors, times=[1, 200], init_variance=2),
@@ -257,7 +257,7 @@ NO_NUMBERS = {
 DRAWING = {"plotting", "explorers", "experiments", "ranges"}
 ENTRYWISE = {"LeakyReLU.__call__", "Quadratic.__call__"}  # NaN passes through, as in numpy.tanh
 NEVER_1 = {"images", "size", "sizes", "max_samples"}
-MAY_BE_INFINITE = {"times", "points"}
+MAY_BE_INFINITE = {"times", "points", "width", "widths"}
 NOT_NEGATIVE = {"ridge", "ridges", "width", "widths", "times", "init_variance", "counts", "tau"}
 NOT_NEGATIVE |= {"snr", "ratio", "margin", "covariances", "digits", "tolerance", "images"}
 NOT_NEGATIVE |= {"n_clusters", "n_vectors", "restarts", "sizes", "values", "errors"}
@@ -271,12 +271,14 @@ def public_callables():
         if not name.startswith("_") and name not in DRAWING and (HAS_GAN or name != "gan"):
             modules[f"{name}."] = importlib.import_module(f"rmt_utils.{name}")
     for prefix, module in modules.items():
-        for name in module.__all__:
+        defined = [k for k, v in vars(module).items() if inspect.getmodule(v) is module]
+        for name in getattr(module, "__all__", [k for k in defined if k[0] != "_"]):
             item = getattr(module, name)
-            if not callable(item) or (inspect.isclass(item) and issubclass(item, tuple)):
+            if not callable(item) or (inspect.isclass(item) and issubclass(item, tuple | Warning)):
                 continue
             yield prefix + name, item
-            for method, value in vars(item).items() if inspect.isclass(item) else ():
+            bases = [kind for kind in getattr(item, "__mro__", ()) if "rmt_" in kind.__module__]
+            for method, value in ChainMap(*map(vars, bases)).items():
                 ours = inspect.isfunction(value) or isinstance(value, classmethod | staticmethod)
                 if ours and (method == "__call__" or not method.startswith("_")):
                     yield f"{prefix}{name}.{method}", getattr(item, method)
@@ -427,8 +429,6 @@ def test_columns_in_another_order_are_refused_everywhere(columns):
 @pytest.mark.parametrize(
     ("at", "change", "message"),
     [
-        (1, lambda y: y[::-1], "y has the index of x in another order"),
-        (3, lambda y: y[::-1], "y_(val|test) has the index of x_"),
         (2, lambda x: 255 * x, "rows of x_(val|test) have mean squared length"),
         (0, lambda x: x / 255, "rows of x_(val|test) have mean squared length"),
     ],
@@ -437,6 +437,13 @@ def test_sets_that_do_not_belong_together_are_remarked(call, at, change, message
     with pytest.warns(UserWarning, match=message) as caught:
         theory_or_tune(call)(at, change)
     assert {warning.filename for warning in caught} == {__file__}
+
+
+@pytest.mark.parametrize("call", [rmt.tune, rmt.RandomFeatureTheory])
+@pytest.mark.parametrize("at", [1, 3])
+def test_targets_in_another_order_than_their_samples_are_refused(call, at):
+    with pytest.raises(ValueError, match=r"y\w* has the index of x\w* in another order"):
+        theory_or_tune(call)(at, lambda y: y[::-1])
 
 
 @pytest.mark.parametrize(

@@ -32,3 +32,16 @@ def test_a_layer_imports_only_the_layers_below_it():
         if (layer := name.split(".")[1]) in LAYERS:
             allowed = LAYERS[: LAYERS.index(layer) + 1] + ["plotting"] * (layer == "_models")
             assert {other.split(".")[1] for other in found} <= set(allowed), name
+
+
+def test_the_package_is_thin():
+    lines = {path: len(path.read_text("utf-8").splitlines()) for path in PACKAGE.rglob("*.py")}
+    assert sum(lines.values()) < 9500
+    assert [path for path, count in lines.items() if count > 350] == []
+
+
+def test_every_warning_goes_through_one_function():
+    users = [
+        path.name for path in PACKAGE.rglob("*.py") if "warnings.warn" in path.read_text("utf-8")
+    ]
+    assert users == ["messages.py"]

@@ -24,12 +24,7 @@ class Activation(NamedTuple):
 
 @dataclass(frozen=True)
 class LeakyReLU:
-    r"""The activation :math:`\sigma(t) = \max(t, 0) + \nu \min(t, 0)`.
-
-    Parameters
-    ----------
-    slope : float
-        The slope :math:`\nu` for negative inputs.
+    r"""The activation :math:`\sigma(t) = \max(t, 0) + \nu \min(t, 0)`, where ν is the `slope`.
 
     Examples
     --------
@@ -51,11 +46,6 @@ class LeakyReLU:
 @dataclass(frozen=True)
 class Quadratic:
     r"""The activation :math:`\sigma(t) = c_2 t^2 + c_1 t + c_0`.
-
-    Parameters
-    ----------
-    c2, c1, c0 : float
-        The coefficients.
 
     Examples
     --------

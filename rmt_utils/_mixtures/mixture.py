@@ -109,19 +109,9 @@ class Mixture:
         return mixture
 
     def sample(self, rng: Seed = None) -> tuple[Array, Array]:
-        """Draw Gaussian samples, class after class.
+        """Draw Gaussian samples x, class after class, from a seed or a generator.
 
-        Parameters
-        ----------
-        rng : int or numpy.random.Generator, optional
-            The source of randomness.
-
-        Returns
-        -------
-        x : ndarray of shape (n, p)
-            The samples; n is the sum of `counts`.
-        labels : ndarray of shape (n,)
-            The entry of `classes` for each.
+        It returns x, of shape (n, p) where n is the sum of `counts`, and their n `classes`.
         """
         n, p = int(self.counts.sum()), self.means.shape[1]
         require_memory(lambda n: 3 * n * p, n, "Mixture.sample")

@@ -88,18 +88,9 @@ class LearningCurve:
         return "mean squared error" if self.classes is None else "error rate"
 
     def samples_for(self, error: float) -> SamplesNeeded:
-        """Say how many samples bring the error down to a target.
+        """Give the `SamplesNeeded` to bring the error down to a target, such as 0.05 for 5%.
 
-        Parameters
-        ----------
-        error : float
-            The target, in the units of `errors`: 0.05 for a rate of 5%.
-
-        Returns
-        -------
-        SamplesNeeded
-            A range, or the verdict that there is none. A size below the least of
-            `sizes` and an eighth of the pool is given as that least size.
+        A size below the least of `sizes` and an eighth of the pool is given as that least size.
         """
         target = inputs.as_scalar(inputs.as_nonnegative(error, "error"), "error")
         if self.classes is not None and target >= 1:

@@ -132,14 +132,9 @@ class Tuning:
     def network(
         self, setting: Setting | None = None, random_state: Seed = None
     ) -> RandomFeatureRidge:
-        """Configure a `RandomFeatureRidge`, to be fitted to the targets.
+        """Configure a `RandomFeatureRidge`, with this `random_state`, to fit to the targets.
 
-        Parameters
-        ----------
-        setting : optional
-            A result of `smallest`; by default, `best`.
-        random_state : int or numpy.random.Generator, optional
-            The source of its weights.
+        The `setting` is a result of `smallest`, or by default `best`.
         """
         if self.class_weight is not None:
             raise ValueError("This search weighed the classes; use classifier().")

@@ -9,7 +9,7 @@ from .._base.inputs import require_choice
 
 
 def load_published(name: str) -> Array:
-    """Load values read off a figure or table of Liao and Couillet.
+    """Load values read off a figure or table of Liao and Couillet, as a structured array.
 
     Parameters
     ----------
@@ -20,11 +20,6 @@ def load_published(name: str) -> Array:
         dimensional data" (ICML 2018), of which Table 2 is an extract, with the
         fields (activation, n, mnist, eeg). The tables give accuracies in per
         cent, each a mean of 50 runs.
-
-    Returns
-    -------
-    ndarray of shape (rows,)
-        A structured array.
 
     Examples
     --------

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from rmt_utils._base.progress import progress
+from rmt_utils._base.messages import progress
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,6 @@ from rmt_utils._base.progress import progress
 def test_only_a_long_task_shows_a_bar(terminal, seconds_a_step, shown, capsys, monkeypatch):
     monkeypatch.setattr("tqdm.std.time", itertools.count(0, seconds_a_step).__next__)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    assert list(progress(iter("abcde"), "spelling")) == list("abcde")
+    assert list(progress("abcde", "spelling")) == list("abcde")
     error = capsys.readouterr().err
     assert ("spelling" in error and "/5" in error) if shown else error == ""

@@ -16,10 +16,27 @@ def data():
     return [part[::2] for part in rmt.datasets.load_figure2_data()]
 
 
-@pytest.mark.parametrize(("depth", "error"), [(1, 0.258276), (2, 0.276879), (3, 0.292117)])
+def relu_stack(depth, hidden_width=2048):
+    return rmt.Deep(["relu", *[HE] * (depth - 1)], hidden_width)
+
+
+@pytest.mark.parametrize(("depth", "error"), [(1, 0.258276), (2, 0.276879)])
 def test_the_values_of_an_independent_implementation(data, depth, error):
-    theory = rmt.RandomFeatureTheory(*data, rmt.Deep(["relu", *[HE] * (depth - 1)]))
-    assert theory.errors(256, 0.05).test == pytest.approx(error, abs=1e-6)
+    theory = rmt.RandomFeatureTheory(*data, relu_stack(depth))
+    assert theory.errors(256, 0.05 / 256).test == pytest.approx(error, abs=1e-6)
+
+
+def test_silent_neurons_are_refused_but_not_the_exact_kernel(data):
+    theory = rmt.RandomFeatureTheory(*data, relu_stack(6))
+    for method in theory.errors, theory.error_rate:
+        with pytest.raises(ValueError, match="hardly fire"):
+            method(1024, 1e-5)
+    outputs = (
+        rmt.RandomFeatureRidge(relu_stack(6), np.inf, 1e-5, None, False)
+        .fit(*data[:2])
+        .predict(data[2])
+    )
+    assert theory.errors(np.inf, 1e-5).test == pytest.approx(np.mean((outputs - data[3]) ** 2))
 
 
 def test_each_layer_acts_on_vectors_with_the_last_layers_kernel(rng):
@@ -37,7 +54,7 @@ def test_a_network_draws_real_hidden_layers_that_have_the_kernel(rng):
     ((first, _),) = network.hidden_layers_
     hidden = erf(x @ first.T) / np.sqrt(3000)
     features = np.maximum(2 * hidden @ network.weights_.T + network.biases_, 0)
-    assert_allclose(network.predict(x), features @ network.coef_)
+    assert_allclose(network.predict(x), features @ network.coef_ + network.intercept_)
     assert_allclose(features @ features.T / 5000, rmt.kernel(deep, x), rtol=0.15)
     assert_allclose(pickle.loads(pickle.dumps(network)).predict(x), network.predict(x))
 
@@ -49,22 +66,22 @@ def test_one_layer_is_the_layer_itself(rng):
 
 
 def test_tune_and_the_estimators_take_it(data):
-    deep, (x, y, x_test, y_test) = rmt.Deep(["relu", HE, HE]), data
-    result = rmt.tune(*data, activations=deep, widths=[64, 256], ridges=[0.1, 1])
+    deep, (x, y, x_test, y_test) = relu_stack(3, 512), data
+    result = rmt.tune(*data, activations=deep, widths=[64, 256], ridges=[1e-3, 0.01])
     assert "relu → 2 × relu (scale 1.414)" in str(result)
     model = rmt.RandomFeatureClassifierCV(0, activations=deep, widths=128).fit(x, y)
     assert len(model.network_.hidden_layers_) == 2
     assert model.score(x_test, y_test) > 1 - 2 * model.error_
 
 
-def test_narrow_hidden_layers_are_not_passed_over_in_silence(data):
-    deep, (x, y, x_test, y_test) = rmt.Deep(["relu", HE], hidden_width=32), data
-    with pytest.warns(UserWarning, match="Raise hidden_width"):
-        predicted = rmt.RandomFeatureTheory(*data, deep).errors(256, 0.05).test
-    with pytest.warns(UserWarning, match="raise hidden_width"):
-        rmt.tune(*data, activations=deep, widths=256, ridges=0.05)
-    outputs = rmt.RandomFeatureRidge(deep, 256, 0.05, 0).fit(x, y).predict(x_test)
-    assert np.mean((outputs - y_test) ** 2) > 1.2 * predicted
+def test_narrow_hidden_layers_are_refused_by_the_theory_and_measured_by_tune(data):
+    deep, (x, y, x_test, y_test) = relu_stack(2, hidden_width=32), data
+    with pytest.raises(ValueError, match="Raise hidden_width"):
+        rmt.RandomFeatureTheory(*data, deep).errors(256, 2e-4)
+    result = rmt.tune(*data, deep, widths=256, ridges=2e-4, task="regression")
+    networks = (result.network(random_state=seed).fit(x, y) for seed in range(20))
+    runs = [np.mean((network.predict(x_test) - y_test) ** 2) for network in networks]
+    assert abs(result.best.error - np.mean(runs)) < 3 * np.std(runs) / np.sqrt(5)
 
 
 @pytest.mark.filterwarnings("error")

@@ -29,7 +29,7 @@ def test_the_neurons_that_a_network_draws_have_that_kernel(rng):
     x, layer = rng.standard_normal((4, 3)) / 2, rmt.Layer("relu", scale=2, bias=1)
     network = rmt.RandomFeatureRidge(layer, 200_000, random_state=1).fit(x, x[:, 0])
     features = np.maximum(2 * x @ network.weights_.T + network.biases_, 0)
-    assert_allclose(network.predict(x), features @ network.coef_)
+    assert_allclose(network.predict(x), features @ network.coef_ + network.intercept_)
     assert_allclose(features @ features.T / 200_000, rmt.kernel(layer, x), rtol=0.03)
 
 

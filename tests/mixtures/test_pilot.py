@@ -1,13 +1,14 @@
-"""Moments fitted on too few samples: every prediction is right, or warns."""
+"""Moments fitted on too few samples: every prediction is right, or refused."""
 
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
 import rmt_utils as rmt
+from rmt_utils.checks import mean_and_error
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
-TOO_FEW = "mixture was fitted on too few samples .* Fit it on more samples"
+TOO_FEW = "mixture was fitted on too few samples.* Fit it on more samples"
 
 
 def truth(snr, p, n):
@@ -15,8 +16,8 @@ def truth(snr, p, n):
     return rmt.Mixture(means, np.ones((2, p)) / p, [n // 2] * 2)
 
 
-def fitted(snr, p, pilot, n):
-    return rmt.Mixture.fit(*truth(snr, p, pilot).sample(0), [n // 2] * 2)
+def fitted(snr, p, pilot, n, seed=0):
+    return rmt.Mixture.fit(*truth(snr, p, pilot).sample(seed), [n // 2] * 2)
 
 
 def taylor(mixture):
@@ -45,12 +46,33 @@ PREDICTIONS = {
 }
 
 
-@pytest.mark.parametrize("n", [30, 300], ids=["own counts", "larger counts"])
-@pytest.mark.parametrize("name", PREDICTIONS)
-def test_a_small_pilot_of_noise_warns_once_at_the_callers_line(name, n):
-    with pytest.warns(UserWarning, match=TOO_FEW) as caught:
-        PREDICTIONS[name](fitted(0, 40, 30, n))
-    assert [warning.filename for warning in caught] == [__file__]
+CORRECTED = [name for name in PREDICTIONS if name.startswith(("rate", "squared", "flow"))]
+
+
+@pytest.mark.parametrize(
+    ("p", "pilot", "n"), [(100, 60, 60), (40, 100, 100), (100, 100, 40), (10, 200, 2000)]
+)
+@pytest.mark.parametrize("name", CORRECTED)
+def test_small_pilots_predict_the_true_errors_on_average(name, p, pilot, n):
+    mean, error = mean_and_error([PREDICTIONS[name](fitted(2, p, pilot, n, s)) for s in range(12)])
+    assert abs(mean - PREDICTIONS[name](truth(2, p, n))) < 4 * error
+
+
+def test_a_small_pilot_of_noise_does_not_separate_the_classes():
+    found = [rmt.class_separation(fitted(0, 40, 30, 30, s), centred=True) for s in range(20)]
+    assert np.all(np.mean(found, axis=0) < 40 / 15 / 4)  # the noise would add p/m, and twice that
+
+
+@pytest.mark.parametrize("name", sorted(set(PREDICTIONS) - {*CORRECTED, "separation", "taylor"}))
+def test_a_small_pilot_says_nothing_of_the_spectrum(name):
+    with pytest.raises(ValueError, match=TOO_FEW):
+        PREDICTIONS[name](fitted(0, 40, 30, 30))
+
+
+@pytest.mark.parametrize("name", CORRECTED)
+def test_counts_far_beyond_a_small_pilot_are_refused(name):
+    with pytest.raises(ValueError, match=TOO_FEW):
+        PREDICTIONS[name](fitted(0, 40, 30, 300))
 
 
 @pytest.mark.parametrize("name", PREDICTIONS)
@@ -60,31 +82,21 @@ def test_a_large_pilot_is_silent_and_right(name):
 
 
 @pytest.mark.parametrize("name", PREDICTIONS)
-def test_moments_given_as_exact_never_warn(name):
+def test_moments_given_as_exact_are_never_refused(name):
     small = fitted(0, 40, 30, 30)
     assert not np.isnan(PREDICTIONS[name](rmt.Mixture(small.means, small.covariances, [15, 15])))
 
 
-def test_the_edges_of_one_class_warn():
+def test_the_edges_of_one_class_are_refused():
     x, _ = truth(0, 40, 30).sample(0)
-    with pytest.warns(UserWarning, match=TOO_FEW):
+    with pytest.raises(ValueError, match=TOO_FEW):
         rmt.GramTheory(rmt.Mixture.fit(x, np.zeros(30))).edges()
 
 
-def test_the_warning_names_the_settings_that_are_affected():
-    theory = rmt.LinearTheory(fitted(3, 40, 60, 60))
-    with pytest.warns(UserWarning, match=r"at ridges up to 0\.01,"):
+def test_the_refusal_names_the_settings_that_are_affected():
+    theory = rmt.LinearTheory(fitted(3, 40, 60, 600))
+    with pytest.raises(ValueError, match=r"2 of 3 settings, first at ridge 0\.001"):
         theory.errors([1e-3, 1e-2, 10], metric="squared")
-    with pytest.warns(UserWarning, match="from time 100 on"):
-        theory.flow_errors([0, 0.1, 100, 1000], metric="squared")
-
-
-def test_the_leverage_is_the_factor_by_which_the_pilot_flatters():
-    # Least squares has the error 1/(1 - p/n) on noise; fitted moments leave 1 - h of it.
-    p, pilot, n = 200, 800, 4000
-    with pytest.warns(UserWarning, match=TOO_FEW):
-        found = rmt.LinearTheory(fitted(0, p, pilot, n)).errors(0, metric="squared").test
-    assert found * (1 - p / n) == pytest.approx(1 - p / pilot, abs=4 * np.sqrt(2 * p) / pilot)
 
 
 @pytest.fixture(scope="module")
@@ -93,12 +105,11 @@ def digits():
     return (x - x.mean(axis=0)) / x.std(), np.where(labels == 7, -1, 1)
 
 
-def test_a_pilot_of_images_that_misleads_warns(digits):
+def test_a_pilot_of_images_predicts_the_error_on_the_others(digits):
     x, y = digits
-    with pytest.warns(UserWarning, match=TOO_FEW):
-        predicted = rmt.LinearTheory(rmt.Mixture.fit(x[:200], y[:200], [250, 250])).errors(1e-3)
-    scores = Ridge(500 * 1e-3, fit_intercept=False).fit(x[200:700], y[200:700]).predict(x[700:])
-    assert np.mean(scores * y[700:] < 0) > 3 * predicted.test
+    predicted = rmt.LinearTheory(rmt.Mixture.fit(x[:300], y[:300])).errors(1, True, "squared").test
+    squares = (Ridge(300).fit(x[:300], y[:300]).predict(x[300:]) - y[300:]) ** 2
+    assert abs(predicted - squares.mean()) < 3 * squares.std() / np.sqrt(300)
 
 
 def test_all_the_images_of_two_digits_are_enough(digits):

@@ -1,4 +1,4 @@
-"""Columns in very different units: every prediction is right, or warns."""
+"""Columns in very different units: every prediction is right, or refused."""
 
 import numpy as np
 import pandas as pd
@@ -32,9 +32,8 @@ def fitted(revenue, fractions=FRACTIONS):
 @pytest.mark.parametrize("revenue", [1e7 * NOISE[:, 4], 1e16 * NOISE[:, 4], 1e8 + NOISE[:, 4]])
 @pytest.mark.parametrize("name", PREDICTIONS)
 def test_a_huge_unit_or_offset_is_named(name, revenue):
-    with pytest.warns(UserWarning, match=ERASED) as caught:
+    with pytest.raises(ValueError, match=ERASED):
         PREDICTIONS[name](fitted(revenue))
-    assert [warning.filename for warning in caught] == [__file__]
 
 
 @pytest.mark.parametrize("name", ["ridge", "no ridge", "flow", "atom"])
@@ -50,7 +49,7 @@ def test_diagonal_covariances_take_any_units_but_beside_a_constant_column():
         return PREDICTIONS["ridge"](rmt.Mixture(means, variances, [50, 50]))
 
     assert error(1e12, 0) == pytest.approx(error(10, 0), rel=1e-3)
-    with pytest.warns(UserWarning, match="column 0, of size 1.0e.12"):
+    with pytest.raises(ValueError, match=r"column 0, of size 1.0e.12"):
         error(1e12, 1)
 
 
@@ -64,7 +63,7 @@ def test_what_is_erased_does_not_matter_at_a_large_ridge():
     [np.full(N, 0.1), np.resize([0.3, 0.1 + 0.2], N), np.full(N, 1e-17), 1e-17 * NOISE[:, 4]],
     ids=["constant", "constant but for rounding", "centred", "rotated"],
 )
-def test_columns_of_rounding_noise_are_no_cause_for_a_warning(column):
+def test_columns_of_rounding_noise_are_no_cause_for_a_refusal(column):
     found, expected = (PREDICTIONS["no ridge"](fitted(revenue)) for revenue in (column, 0))
     assert found == pytest.approx(expected, rel=1e-6)
 

@@ -86,6 +86,18 @@ def test_within_the_pool_it_is_the_sample_theory_at_its_ridges(rng):
         assert np.all(curve.errors < theory.errors(curve.sizes, factor * curve.ridges).test)
 
 
+@pytest.mark.parametrize("width", [20, 400])
+def test_at_a_finite_width_its_ridges_are_nearly_the_best_for_that_width(rng, width):
+    x, y = regression(rng, 200, 20)
+    curve, theory = (
+        rmt.learning_curve(x, y, [50, 200], "relu", width=width),
+        rmt.SampleTheory(x, y, "relu"),
+    )
+    errors = theory.errors(curve.sizes, np.outer([1, 0.1, 0.4, 2.5, 10], curve.ridges), width).test
+    assert_allclose(curve.errors, errors[0], rtol=0.01)
+    assert np.all(errors[0] < 1.01 * errors.min(axis=0))
+
+
 def test_labels_of_any_kind_give_a_rate_that_nears_the_best_possible(rng):
     signs = np.resize([-1, 1], 2000)
     x = rng.standard_normal((2000, 20)) + np.outer(signs, np.eye(20)[0])
@@ -133,5 +145,5 @@ def test_its_limits_are_stated(rng):
         rmt.learning_curve(x[:79], y[:79])
     with pytest.raises(ValueError, match="up to 1,600"):
         rmt.learning_curve(x, y, [1601])
-    with pytest.warns(UserWarning, match="cop"):
+    with pytest.raises(ValueError, match="drop the copies"):
         rmt.learning_curve(np.tile(x, (2, 1)), np.tile(y, 2))

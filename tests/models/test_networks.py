@@ -6,7 +6,6 @@ import pytest
 import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import Ridge, RidgeClassifier
-from sklearn.pipeline import make_pipeline
 from sklearn.utils import compute_sample_weight
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -23,7 +22,7 @@ def relu_features(network, x):
 @parametrize_with_checks(
     [
         rmt.RandomFeatureRidge(width=64),
-        rmt.RandomFeatureRidge(width=64, fit_intercept=True),
+        rmt.RandomFeatureRidge(width=np.inf),
         rmt.RandomFeatureClassifier(width=64),
     ]
 )
@@ -39,7 +38,7 @@ def test_scikit_learn_estimator_checks(estimator, check, monkeypatch):
 @pytest.mark.parametrize("shape", [(30,), (30, 1), (30, 3)])
 def test_fit_is_ridge_regression_with_the_loss_divided_by_n(rng, width, ridge, shape):
     x, y = rng.standard_normal((30, 5)), rng.standard_normal(shape)
-    network = rmt.RandomFeatureRidge("relu", width, ridge, random_state=0).fit(x, y)
+    network = rmt.RandomFeatureRidge("relu", width, ridge / width, 0, False).fit(x, y)
     reference = Ridge(30 * ridge, fit_intercept=False, solver="svd")
     reference.fit(relu_features(network, x), y)
     assert_allclose(network.coef_.ravel(), reference.coef_.ravel(), rtol=1e-6, atol=1e-10)
@@ -50,14 +49,14 @@ def test_fit_is_ridge_regression_with_the_loss_divided_by_n(rng, width, ridge, s
 @pytest.mark.parametrize("copies", [1, 2])
 def test_ridge_zero_is_the_pseudo_inverse(rng, n, p, width, copies):
     x, y = np.tile(rng.standard_normal((n, p)), (copies, 1)), rng.standard_normal(n * copies)
-    network = rmt.RandomFeatureRidge("relu", width, 0, random_state=0).fit(x, y)
+    network = rmt.RandomFeatureRidge("relu", width, 0, 0, False).fit(x, y)
     expected = np.linalg.pinv(relu_features(network, x), rcond=1e-12) @ y
     assert_allclose(network.coef_, expected, atol=1e-9)
 
 
-def test_zero_features_predict_zero():
+def test_zero_features_predict_the_mean():
     network = rmt.RandomFeatureRidge(ridge=0).fit(np.zeros((3, 2)), [1, 2, 3])
-    assert_array_equal(network.predict([[1, 1]]), [0])
+    assert_array_equal(network.predict([[1, 1]]), [2])
 
 
 @pytest.mark.parametrize("source", [int, np.random.default_rng, np.random.RandomState])
@@ -75,13 +74,14 @@ def test_a_refused_fit_keeps_the_earlier_one(rng):
     with pytest.raises(ValueError, match=r"X\.T would fit"):
         network.fit(x.T, y)
     assert_array_equal(network.predict(x), before)
-    with pytest.raises(ValueError, match=r"X\.T would fit"):
+    with pytest.raises(ValueError, match="expecting 2 features"):
         network.predict(x.T)
 
 
 def test_reordered_columns_are_refused(rng):
     frame = pd.DataFrame(rng.standard_normal((9, 2)), columns=["a", "b"])
     network = rmt.RandomFeatureRidge().fit(frame, frame["a"])
+    assert network.feature_names_in_.tolist() == ["a", "b"]
     with pytest.raises(ValueError, match="same order"):
         network.predict(frame[["b", "a"]])
 
@@ -104,15 +104,31 @@ def test_new_parameters_wait_for_the_next_fit(rng):
     assert network.fit(x, y).activation_ == "cos"
 
 
-def test_the_seed_that_drew_the_data_is_remarked_and_no_other():
-    mixture = rmt.Mixture(np.zeros((2, 100)), np.ones((2, 100)) / 100, [50, 50])
-    x, y = mixture.sample(rng=0)
-    for seed in range(1, 20):
-        rmt.RandomFeatureRidge(width=40, random_state=seed).fit(x, y)
-    pipeline = make_pipeline(rmt.UnitScaler(), rmt.RandomFeatureRidge(width=40, random_state=0))
-    with pytest.warns(UserWarning, match="another seed") as caught:
-        pipeline.fit(x, y)
-    assert caught[0].filename == __file__
+def test_the_seed_that_drew_the_data_gives_weights_that_are_independent_of_them():
+    x, y = rmt.Mixture(np.zeros((2, 100)), np.ones((2, 100)) / 100, [50, 50]).sample(rng=0)
+    network = rmt.RandomFeatureRidge(width=100, ridge=0.01, random_state=0).fit(x, y)
+    assert abs(np.corrcoef(network.weights_.ravel(), x.ravel())[0, 1]) < 4 / 100
+    predicted = rmt.RandomFeatureTheory(x, y, intercept=True).errors(100, 0.01).train
+    assert np.mean((network.predict(x) - y) ** 2) == pytest.approx(predicted, rel=0.2)
+
+
+@pytest.mark.parametrize("ridge", [0, 1e-3])
+@pytest.mark.parametrize("intercept", [False, True])
+def test_infinite_width_makes_exactly_the_predicted_error(rng, ridge, intercept):
+    x, weights = rng.standard_normal((60, 8)) / 3, rng.random(40)
+    x, y, x_test, y_test = x[:40], x[:40, :2] ** 2 + 5, x[40:], x[40:, :2] ** 2 + 5
+    network = rmt.RandomFeatureRidge("relu", np.inf, ridge, None, intercept).fit(x, y, weights)
+    theory = rmt.RandomFeatureTheory(
+        x, y, x_test, y_test, intercept=intercept, sample_weight=weights
+    )
+    error = np.sum((network.predict(x_test) - y_test) ** 2) / 20
+    assert error == pytest.approx(theory.errors(np.inf, ridge).test, rel=1e-7)
+
+
+def test_by_default_a_shift_of_the_targets_shifts_the_predictions(rng):
+    x, network = rng.standard_normal((30, 3)), rmt.RandomFeatureRidge(random_state=0)
+    plain, shifted = (network.fit(x, x[:, 0] + shift).predict(x) for shift in (0, 1e3))
+    assert_allclose(shifted - 1e3, plain, atol=1e-7)
 
 
 def test_unscaled_samples_are_remarked_but_not_single_or_outlying_ones(rng):
@@ -125,9 +141,9 @@ def test_unscaled_samples_are_remarked_but_not_single_or_outlying_ones(rng):
             network.predict(unit * x)
 
 
-def test_shuffled_targets_are_remarked(rng):
+def test_shuffled_targets_are_refused(rng):
     frame = pd.DataFrame(rng.standard_normal((9, 2)))
-    with pytest.warns(UserWarning, match=r"y\.loc\[X\.index\]"):
+    with pytest.raises(ValueError, match=r"y\.loc\[X\.index\]"):
         rmt.RandomFeatureRidge().fit(frame[::-1], frame[0])
 
 
@@ -137,7 +153,7 @@ def test_shuffled_targets_are_remarked(rng):
 def test_a_weighted_fit_in_blocks_is_scikit_learns(rng, monkeypatch, width, ridge, intercept):
     monkeypatch.setattr(least_squares, "_BLOCK", 7 * width)
     x, y, weights = rng.standard_normal((30, 5)), rng.standard_normal((30, 2)) + 9, rng.random(30)
-    network = rmt.RandomFeatureRidge("relu", width, ridge, 1, intercept).fit(x, y, weights)
+    network = rmt.RandomFeatureRidge("relu", width, ridge / width, 1, intercept).fit(x, y, weights)
     expected = Ridge(ridge * weights.sum(), fit_intercept=intercept, solver="svd")
     expected.fit(relu_features(network, x), y, weights)
     assert_allclose(network.coef_, expected.coef_, atol=1e-6)
@@ -150,7 +166,7 @@ def test_the_classifier_is_a_ridge_classifier_on_its_features(rng, classes, clas
     class_weight = {classes[0]: 5} if class_weight == "first" else class_weight
     x = rng.standard_normal((200, 5))
     y = np.array(classes)[np.digitize(x[:, 0], [1, 1.5][: len(classes) - 1])]
-    ours = rmt.RandomFeatureClassifier("relu", 40, 0.1, 1, class_weight=class_weight).fit(x, y)
+    ours = rmt.RandomFeatureClassifier("relu", 40, 0.1 / 40, 1, class_weight=class_weight).fit(x, y)
     total = compute_sample_weight(class_weight, y).sum()
     theirs = RidgeClassifier(0.1 * total, class_weight=class_weight).fit(relu_features(ours, x), y)
     scores = ours.decision_function(x)

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import rmt_utils as rmt
-from rmt_utils._models import network
+from rmt_utils._models import least_squares
 from rmt_utils._models.selection import subsample
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -59,12 +59,14 @@ def test_units_and_origins_change_nothing():
 
 
 def test_it_trains_one_network_and_keeps_the_search(monkeypatch):
-    fits, solve = [], network.solve
-    monkeypatch.setattr(network, "solve", lambda *a: fits.append(a) or solve(*a))
+    fits, solve = [], least_squares.solve
+    monkeypatch.setattr(least_squares, "solve", lambda *a: fits.append(a) or solve(*a))
     x, y = datasets.load_wine(return_X_y=True, as_frame=True)
     model = rmt.RandomFeatureClassifierCV(1).fit(x, y.map(dict(enumerate("abc"))))
     assert len(fits) == 1
     assert model.search_.smallest(0.01)[:3] == (model.activation_, model.width_, model.ridge_)
+    again = model.search_.classifier(model.search_.smallest(0.01), random_state=0)
+    assert again.fit(scaled := model.scaler_.transform(x.to_numpy()), y).score(scaled, y) > 0.98
     assert "leave-one-out mean squared error" in str(model.search_)
     assert_array_equal(pickle.loads(pickle.dumps(model)).predict(x), model.predict(x))
     with pytest.raises(ValueError, match="same order"):
@@ -98,7 +100,7 @@ def test_a_ridge_carried_to_the_full_size_avoids_the_peak_of_double_descent():
     model = rmt.RandomFeatureClassifierCV(1, widths=1000, max_samples=200).fit(x[:1000], y[:1000])
     data = model.scaler_.transform(x[:1000]), np.eye(10)[y[:1000]]
     theory = rmt.RandomFeatureTheory(*data, activation=model.activation_, intercept=True)
-    least = theory.errors(1000, np.logspace(-2.5, 1, 15)).test.min()
+    least = theory.errors(1000, np.logspace(-5.5, -2, 15)).test.min()
     assert abs(model.n_searched_ - 200) <= 5
     assert theory.errors(1000, model.ridge_).test < 1.1 * least
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import multivariate_normal
 
-from rmt_utils._numerics.misclassification import argmax_error, sign_error
+from rmt_utils._numerics.orthant import argmax_error, rough_argmax_error, sign_error
 
 
 def test_sign_error_with_no_variance_and_with_infinite_variance():
@@ -29,3 +29,13 @@ def test_exchangeable_scores_are_right_once_in_d(scale):
 
 def test_scores_with_no_variance_are_decided_by_their_means():
     assert_allclose(argmax_error(np.eye(3), np.zeros((3, 3)), np.array([0, 1, 0])), [0, 0, 1])
+
+
+@pytest.mark.parametrize("lead", [0, 2, 5])
+@pytest.mark.parametrize("shared", [0, 30], ids=["usual", "one class drowns the others"])
+def test_the_rough_rule_has_the_mean_of_the_exact_one(rng, lead, shared):
+    labels, root = np.arange(1000) % 10, np.eye(10) + rng.standard_normal((10, 10)) / 5
+    root[:2, 0] += [shared, shared / 2]
+    means = rng.standard_normal((1000, 10)) + lead * np.eye(10)[labels]
+    law = means, root @ root.T, labels, rng.uniform(0.5, 2, 1000)
+    assert rough_argmax_error(*law).mean() == pytest.approx(argmax_error(*law).mean(), abs=2e-3)

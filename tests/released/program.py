@@ -1,10 +1,11 @@
-"""A user's program, written against version 0.1.0. It must keep giving the stored values."""
+"""A user's program, which runs on each release. It follows the changelog's upgrade steps."""
 
 import numpy as np
 import pandas as pd
 
 import rmt_utils as rmt
 
+VERSION = 1 + hasattr(rmt, "SampleTheory") + hasattr(rmt, "TheoryWarning")
 _rng = np.random.default_rng(0)
 P = 30
 X, X_TEST = _rng.standard_normal((2, 24, P)) / np.sqrt(P)
@@ -26,6 +27,11 @@ MIXTURES = {
 }
 
 
+def scale(width):
+    """Return what the upgrade to 0.3.0 divides a ridge by, and multiplies a time by."""
+    return np.asarray(width) if VERSION >= 3 else 1
+
+
 def use_activation(sigma):
     return sigma(t=[-2, 0.5]), rmt.kernel(sigma, X[:3], x2=X_TEST[:2])
 
@@ -33,8 +39,9 @@ def use_activation(sigma):
 def use_mixture(mixture):
     x, labels = mixture.sample(rng=0)
     moments = mixture.means, mixture.covariances, mixture.counts
-    separation = rmt.class_separation(mixture), rmt.class_separation(mixture, centred=True)
-    linear = rmt.LinearTheory(mixture).errors(0.5)
+    exact = rmt.Mixture(*moments)
+    separation = rmt.class_separation(exact), rmt.class_separation(exact, centred=True)
+    linear = rmt.LinearTheory(exact).errors(0.5)
     return x, labels == mixture.classes[0], moments, separation, linear
 
 
@@ -59,10 +66,10 @@ def use_linear(theory):
 
 def use_features(theory):
     return (
-        theory.errors(width=[[60], [300]], ridge=[0, 0.1]),
-        theory.error_rate(width=60, ridge=0.1),
-        theory.effective_ridge(width=60, ridge=0.1),
-        theory.flow_errors(width=60, times=[0, 1, np.inf]),
+        theory.errors(width=[[60], [300]], ridge=np.array([0, 0.1]) / scale([[60], [300]])),
+        theory.error_rate(width=60, ridge=0.1 / scale(60)),
+        theory.effective_ridge(width=60, ridge=0.1 / scale(60)),
+        theory.flow_errors(width=60, times=np.array([0, 1, np.inf]) * scale(60)),
     )
 
 
@@ -74,19 +81,27 @@ def use_scaler(scaler, x=X_TEST):
     return scaler.transform(x), scaler.mean_, scaler.scale_
 
 
+def use_setting(setting):
+    return setting.width, setting.ridge * scale(setting.width), setting.error
+
+
+def use_unfitted(network):
+    ridge = network.ridge * scale(network.width)
+    return ridge, network.fit(X, Y).coef_.shape, np.any(getattr(network, "intercept_", 0))
+
+
 def use_tuning(result):
-    y = X[:, 0] if result.classes is None else np.resize(result.classes, len(X))
     network = result.network(setting=result.smallest(margin=0.2), random_state=0)
-    decoded = result.decode(outputs=network.fit(X, result.encode(y=y)).predict(X))
-    return (
-        (result.widths, result.ridges, result.errors, result.best[1:], result.encode(y)),
-        decoded if result.classes is None else decoded == y,
-        str(result.best) in repr(result),
-    )
+    ridges = np.broadcast_to(result.ridges * scale(result.widths[:, None]), result.errors.shape)
+    best = use_setting(result.best), str(result.best) in repr(result)
+    return result.widths, ridges, result.errors, best, use_unfitted(network)
 
 
-def tuning(y, y_val, **options):
-    return rmt.tune(X, y, X_TEST, y_val, widths=[64, 256], ridges=[0.01, 1], **options)
+def tuning(y, y_val, widths=(64, 256), **options):
+    options = {"activations": ["linear", "relu", "erf", "cos"]} | options
+    options |= {"intercept": False} if VERSION >= 3 else {}
+    ridges = np.array([0.01, 1]) / scale(widths[0])
+    return rmt.tune(X, y, X_TEST, y_val, widths=widths, ridges=ridges, **options)
 
 
 def network(*arguments):
@@ -110,7 +125,7 @@ OBJECTS = {
     "coefficients": (lambda: rmt.kernel_coefficients("relu", 1), lambda c: (c.d0, c.d1, c.d2)),
     "separation": (lambda: rmt.class_separation(MIXTURES["dense"]()), lambda s: s.covariances),
     "diagnostic": (lambda: rmt.universality_diagnostic(POOL, LABELS), lambda d: d[:]),
-    "setting": (lambda: tuning(Y, Y_TEST).best, lambda s: (s.width, s.ridge, s.error)),
+    "setting": (lambda: tuning(Y, Y_TEST).best, use_setting),
     "function": (lambda: rmt.kernel, lambda kernel: kernel("relu", X[:3])),
     "features": (lambda: rmt.RandomFeatureTheory(X, Y, X_TEST, Y_TEST), use_features),
     "features-one-hot": (
@@ -121,7 +136,7 @@ OBJECTS = {
         lambda: rmt.RandomFeatureTheory(X[:, :20], Y, X_TEST[:, :20], Y_TEST, "linear"),
         use_features,
     ),
-    "network-unfitted": (lambda: network("erf", 9, 0.1), lambda n: use_network(n.fit(X, Y))),
+    "network-unfitted": (lambda: network("erf", 9, 0.1), use_unfitted),
     "network": (lambda: network("relu", 9).fit(X, Y), use_network),
     "network-leaky": (lambda: network(rmt.LeakyReLU(0.3), 40, 0).fit(X, ONE_HOT), use_network),
     "network-frame": (lambda: network(np.tanh, 9).fit(FRAME, Y), lambda n: use_network(n, FRAME)),
@@ -146,6 +161,80 @@ for _name, _make in MIXTURES.items():
         OBJECTS[f"{_kind}-{_name}-used"] = warmed(*_pair)
 
 
+TABLE = pd.DataFrame({
+    "id": range(60),
+    "price": [f"${value:,.0f}" for value in 3000 + 1000 * POOL[:60, 0]],
+    "gap": np.where(LABELS[:60], POOL[:60, 1], np.nan),
+    "day": pd.date_range("2020-01-01", periods=60).astype(str),
+    "town": ["Ayr", "bath", "Bath ", None] * 15,
+})  # fmt: skip
+SIGNS, SMALL = 2.0 * LABELS[:100] - 1, POOL[:100] / 3
+
+
+def use_classifier(model):
+    return model.decision_function(POOL[100:110]), model.predict(POOL[100:110]) == "yes"
+
+
+def use_self_tuned(model):
+    outputs = getattr(model, "decision_function", model.predict)(POOL[100:110])
+    setting = model.width_, model.ridge_ * scale(model.width_), use_setting(model.search_.best)
+    return outputs, setting, model.error_, model.standard_error_, model.baseline_, model.n_searched_
+
+
+def use_samples(theory):
+    setting = [30, 100], 0.01
+    return theory.errors(*setting), theory.error_rate(*setting), theory.deltas(*setting)
+
+
+def use_curve(curve):
+    needed = curve.samples_for(curve.errors[1])
+    return curve.errors, curve.low, curve.high, curve.ridges, needed.estimate, len(repr(curve))
+
+
+def use_encoder(encoder):
+    return encoder.transform(TABLE[:6]), len(encoder.get_feature_names_out())
+
+
+if VERSION >= 2:
+    LAYER, WORDS = rmt.Layer("relu", 2, 0.5), np.where(SIGNS > 0, "yes", "no")
+    DEEP, WEIGHED = rmt.Deep(["erf", LAYER], 16), {"sample_weight": 1 + np.arange(24) % 3}
+    OBJECTS |= {
+        "layer": (lambda: LAYER, lambda layer: rmt.kernel(layer, X[:3])),
+        "deep": (lambda: DEEP, lambda deep: rmt.kernel(deep, X[:3])),
+        "network-deep": (lambda: network(DEEP, 9).fit(X, Y), use_network),
+        "network-classifier": (
+            lambda: rmt.RandomFeatureClassifier(LAYER, 9, random_state=0).fit(POOL[:100], WORDS),
+            use_classifier,
+        ),
+        "features-left-out": (lambda: rmt.RandomFeatureTheory(X, Y), use_features),
+        "features-weighted": (
+            lambda: rmt.RandomFeatureTheory(X, Y, X_TEST, Y_TEST, intercept=True, **WEIGHED),
+            use_features,
+        ),
+        "features-weighted-left-out": (
+            lambda: rmt.RandomFeatureTheory(
+                X[:, :9], Y, None, None, "linear", intercept=True, **WEIGHED
+            ),
+            use_features,
+        ),
+        "samples-linear": (lambda: rmt.SampleTheory(SMALL, SIGNS), use_samples),
+        "samples-relu": (lambda: rmt.SampleTheory(SMALL, SIGNS, "relu", False), use_samples),
+        "samples-used": warmed(lambda: rmt.SampleTheory(SMALL, SIGNS), use_samples),
+        "curve": (lambda: rmt.learning_curve(SMALL, WORDS), use_curve),
+        "needed": (lambda: rmt.learning_curve(SMALL, WORDS).samples_for(0.3), lambda n: n.estimate),
+        "encoder": (lambda: rmt.TableEncoder().fit(TABLE), use_encoder),
+        "tuned-unfitted": (lambda: rmt.RandomFeatureRidgeCV(0, widths=9), lambda m: m.widths),
+        "tuned-ridge": (
+            lambda: rmt.RandomFeatureRidgeCV(0, widths=[9, 16]).fit(POOL[:100], SIGNS),
+            use_self_tuned,
+        ),
+        "tuned-classifier": (
+            lambda: rmt.RandomFeatureClassifierCV(0, widths=[9, 16]).fit(POOL[:100], WORDS),
+            use_self_tuned,
+        ),
+    }
+
+
 def _clustering():
     groups = rmt.spectral_clustering(
         matrix=POOL[:40] @ POOL[:40].T, n_clusters=2, rng=0, n_vectors=2, restarts=3
@@ -156,7 +245,8 @@ def _clustering():
 def _equivalent_kernel():
     mixture = MIXTURES["diagonal"]()
     x, labels = mixture.sample(0)
-    return rmt.equivalent_kernel(activation="relu", x=x, labels=labels, mixture=mixture)
+    expand = rmt.taylor_kernel if VERSION >= 2 else rmt.equivalent_kernel
+    return expand(activation="relu", x=x, labels=labels, mixture=mixture)
 
 
 def _datasets():
@@ -176,7 +266,7 @@ CALLS = {
         snr=4, ratio=0.5, times=[0.1, 10], init_variance=0.1
     ),
     "universality_diagnostic": lambda: rmt.universality_diagnostic(x=POOL, ridge=[0.1, 1]),
-    "tune": lambda: rmt.tune(x=X, y=Y, x_val=X_TEST, y_val=Y_TEST).errors,
+    "tune": lambda: tuning(Y, Y_TEST, widths=[64]).errors,
     "datasets": _datasets,
 }
 

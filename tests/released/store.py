@@ -1,18 +1,19 @@
-"""Store what version 0.1.0 (commit acf9c5f) made of `program.py`.
+"""Store what a release makes of `program.py`: ``python store.py 0.2.0``.
 
-Run it with that version first on PYTHONPATH, and never with a later one.
+Run it with that release first on PYTHONPATH. Version 0.1.0 is commit acf9c5f, and 0.2.0 is a0b9974.
 """
 
-import importlib
+import importlib.util
 import inspect
 import json
 import pickle
+import sys
 from pathlib import Path
 
 import numpy as np
 
 HERE = Path(__file__).parent
-MODULES = "", ".checks", ".plotting", ".explorers", ".datasets", ".gan"
+MODULES = "", ".checks", ".plotting", ".explorers", ".datasets", ".gan", ".experiments"
 
 
 def parameters(function):
@@ -38,15 +39,18 @@ if __name__ == "__main__":
 
     from rmt_utils.explorers import Slider
 
+    folder = HERE / sys.argv[1]
+    (folder / "pickles").mkdir(exist_ok=True)
     values = {f"call-{name}": numbers(call()) for name, call in CALLS.items()}
     for name, (build, use) in OBJECTS.items():
-        (HERE / f"pickles/{name}.pickle").write_bytes(pickle.dumps(build(), protocol=4))
+        (folder / f"pickles/{name}.pickle").write_bytes(pickle.dumps(build(), protocol=4))
         values[name] = numbers(use(build()))
-    (HERE / "pickles/slider.pickle").write_bytes(pickle.dumps(Slider("N", [1, 2], 2), protocol=4))
-    np.savez_compressed(HERE / "values.npz", **values)
+    (folder / "pickles/slider.pickle").write_bytes(pickle.dumps(Slider("N", [1, 2], 2), protocol=4))
+    np.savez_compressed(folder / "values.npz", **values)
     lines = [
         f"{json.dumps(f'rmt_utils{module}:{name}')}: {json.dumps(found)}"
         for module in MODULES
+        if importlib.util.find_spec(f"rmt_utils{module}")
         for name, found in interface(importlib.import_module(f"rmt_utils{module}"))
     ]
-    (HERE / "interface.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    (folder / "interface.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")

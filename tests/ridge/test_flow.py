@@ -23,7 +23,9 @@ def theory(data):
 
 
 def test_reference_values_on_mnist():
-    errors = RandomFeatureTheory(*load_figure2_data()).flow_errors(1024, [0.1, 1, 10, 100])
+    errors = RandomFeatureTheory(*load_figure2_data()).flow_errors(
+        1024, 1024 * np.logspace(-1, 2, 4)
+    )
     np.testing.assert_allclose(errors.train, [0.23726, 0.11596, 0.04091, 0.01290], atol=1e-5)
     np.testing.assert_allclose(errors.test, [0.25634, 0.17100, 0.15995, 0.25860], atol=1e-5)
 
@@ -42,13 +44,13 @@ def test_agrees_with_gradient_descent(data, theory, width, rng):
                 residuals = features @ beta - y, test_features @ beta - y_test
                 curve.append([np.sum(r**2) / N_TRAIN for r in residuals])
         runs.append(np.transpose(curve))
-    predicted = np.array(theory.flow_errors(width, [1, 10]))
+    predicted = np.array(theory.flow_errors(width, [width, 10 * width]))
     tolerance = 4 * np.std(runs, axis=0, ddof=1) / np.sqrt(20) + predicted / width
     assert (np.abs(np.mean(runs, axis=0) - predicted) < tolerance).all()
 
 
 @pytest.mark.parametrize("activation", ["relu", "linear"])  # the second kernel is singular
-@pytest.mark.parametrize("t", [1e9, 1e300, np.inf])
+@pytest.mark.parametrize("t", [1e13, 1e300, np.inf])
 def test_long_times_give_ridge_zero(data, activation, t):
     theory, widths = RandomFeatureTheory(*data, activation), [1, 30, 110, 130, 5000]
     expected = theory.errors(widths, 0)
@@ -56,7 +58,7 @@ def test_long_times_give_ridge_zero(data, activation, t):
 
 
 def test_the_error_at_the_threshold_grows_as_the_root_of_time(theory):
-    test = theory.flow_errors(N_TRAIN, [1e10, 1e12, np.inf]).test
+    test = theory.flow_errors(N_TRAIN, [1e12, 1e14, np.inf]).test
     np.testing.assert_allclose(test / test[0], [1, 10, np.inf], rtol=1e-3)
 
 
@@ -65,7 +67,7 @@ def test_infinite_width_is_flow_on_the_kernel(data, theory):
     values, vectors = np.linalg.eigh(kernel("relu", x))
     dual = vectors * (-np.expm1(-300 * values / N_TRAIN) / values) @ vectors.T @ y
     expected = np.sum((kernel("relu", x_test, x) @ dual - y_test) ** 2) / N_TRAIN
-    assert theory.flow_errors(10**10, 3e-8).test == pytest.approx(expected, rel=1e-5)
+    assert theory.flow_errors(np.inf, 300).test == pytest.approx(expected, rel=1e-5)
 
 
 def test_with_no_time_or_no_features_the_output_is_zero(data, theory):
@@ -88,7 +90,7 @@ def test_a_grid_equals_its_entries(theory):
 @settings(max_examples=10)
 @given(width=st.integers(1, 1000))
 def test_the_training_error_falls(theory, width):
-    train = theory.flow_errors(width, np.geomspace(1e-3, 1e3, 20)).train
+    train = theory.flow_errors(width, width * np.geomspace(1e-3, 1e3, 20)).train
     assert (np.diff(train) < 1e-8).all()
     assert train[-1] >= 0
 

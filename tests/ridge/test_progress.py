@@ -1,4 +1,5 @@
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import rmt_utils as rmt
 X = np.random.default_rng(0).standard_normal((40, 60)) / np.sqrt(60)
 Y = np.sign(X[:, 0])
 CALLS = {
-    "kernel": lambda: rmt.kernel("relu", X),
+    "SampleTheory": lambda: rmt.SampleTheory(X, Y).errors(20, [1, 2]),
     "errors": lambda: rmt.RandomFeatureTheory(X, Y, X, Y).errors(99, [1, 2]),
     "error_rate": lambda: rmt.RandomFeatureTheory(X, Y, X, Y).error_rate(99, [1, 2]),
     "flow_errors": lambda: rmt.RandomFeatureTheory(X, Y, X, Y).flow_errors(99, [1, 2]),
@@ -25,7 +26,7 @@ def test_a_call_shows_a_bar_only_if_it_is_long(name, seconds_a_step, capsys, mon
     assert bool(capsys.readouterr().err) == (seconds_a_step > 0)
 
 
-def test_a_large_kernel_is_announced_before_it_is_diagonalised(capsys, monkeypatch):
-    monkeypatch.setattr("rmt_utils._features.problem._SLOW_SIZE", len(X))
-    rmt.RandomFeatureTheory(X, Y, X, Y)
-    assert "Diagonalising" in capsys.readouterr().err
+def test_the_numerical_code_never_reports():
+    for path in Path(rmt.__file__).parent.glob("_*/**/*.py"):
+        if path.parent.name not in ("_base", "_models") and path.name != "theories.py":
+            assert "progress" not in path.read_text("utf-8"), path

@@ -9,7 +9,8 @@ from sklearn.linear_model import RidgeCV
 
 import rmt_utils as rmt
 from rmt_utils._base import memory
-from rmt_utils._samples import own_ridges
+from rmt_utils._ridge import size as law
+from rmt_utils.checks import mean_and_error
 
 
 def digits(pair):
@@ -32,6 +33,45 @@ def test_the_values_of_an_independent_implementation(pair, activation, size, rid
     theory = rmt.SampleTheory(*digits(pair), activation)
     assert theory.error_rate(size, ridge) == pytest.approx(rate, rel=1e-3 if pair else 1e-2)
     assert theory.errors(size, ridge).test == pytest.approx(squared, rel=1e-3)
+
+
+@pytest.fixture(scope="module")
+def sevens_and_nines():
+    x, labels = (part[:800] for part in rmt.datasets.load_mnist(digits=(7, 9)))
+    return rmt.UnitScaler().fit_transform(x), np.where(labels == 7, -1, 1)
+
+
+def test_the_joint_law_has_the_values_of_an_independent_implementation(sevens_and_nines):
+    sizes, widths = np.array([[200, 200, 600, 600, 800], [100, 800, 100, 2400, 256]])
+    found = rmt.SampleTheory(*sevens_and_nines, "relu").errors(sizes, 0.01 / widths, widths).test
+    assert_allclose(found, [0.46252, 0.27632, 0.32253, 0.17752, 0.256375], rtol=1e-4)
+
+
+@pytest.mark.parametrize("width", [15, 200, np.inf])
+@pytest.mark.parametrize("intercept", [False, True])
+def test_one_ridge_means_the_same_in_both_theories(rng, width, intercept):
+    x = rng.standard_normal((60, 30)) / np.sqrt(30)
+    y = np.eye(3)[x[:, :3].argmax(axis=1)]
+    by_size = rmt.SampleTheory(x, y, "relu", intercept)
+    by_width = rmt.RandomFeatureTheory(x, y, intercept=intercept)
+    assert_allclose(by_size.errors(60, 1e-3, width), by_width.errors(width, 1e-3), rtol=1e-4)
+    assert_allclose(by_size.error_rate(60, 1e-3, width), by_width.error_rate(width, 1e-3), 1e-3)
+
+
+@pytest.mark.parametrize(("size", "width"), [(100, 400), (200, 60)])
+def test_networks_on_drawn_samples_make_the_errors_of_the_joint_law(rng, size, width):
+    x = rng.standard_normal((400, 50)) / np.sqrt(50)
+    y, runs = np.eye(3)[x[:, :3].argmax(axis=1)], []
+    for _ in range(60):
+        train, test = np.split(rng.permutation(400), [size])
+        outputs = (
+            rmt.RandomFeatureRidge("relu", width, 1e-4, rng).fit(x[train], y[train]).predict(x)
+        )
+        squares, wrong = np.sum((outputs - y) ** 2, axis=1), outputs.argmax(1) != y.argmax(1)
+        runs.append([squares[train].mean(), squares[test].mean(), wrong[test].mean()])
+    (mean, error), theory = mean_and_error(runs), rmt.SampleTheory(x, y, "relu")
+    found = [*theory.errors(size, 1e-4, width), theory.error_rate(size, 1e-4, width)]
+    assert np.all(np.abs(found - mean) <= 4 * error + mean / min(size, width))
 
 
 def by_iteration(k, y, size, ridge, intercept):
@@ -110,6 +150,6 @@ def test_what_cannot_be_answered_is_refused(rng, monkeypatch):
         theory.errors(31, 1)
     with pytest.raises(ValueError, match="one-hot"):
         theory.error_rate(10, 1)
-    monkeypatch.setattr(own_ridges, "_MAX_STEPS", 1)
+    monkeypatch.setattr(law, "_MAX_STEPS", 1)
     with pytest.raises(RuntimeError, match="did not converge"):
         theory.errors(6, 1e-6)

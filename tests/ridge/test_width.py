@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import brentq
 
 import rmt_utils as rmt
-from rmt_utils._features import effective_ridge
+from rmt_utils._ridge import width as law
 from rmt_utils.checks import mean_and_error
 
 ACTIVATIONS = ["linear", "sin", "erf", "cos", "gauss", "relu", "abs", "sign", "step"]
@@ -28,7 +28,7 @@ def classes_problem(rng, n=40, n_test=25, p=6, d=3):
 
 def networks(data, activation, width, ridge, runs):
     for seed in range(1, runs + 1):  # 0 drew the data
-        yield rmt.RandomFeatureRidge(activation, width, ridge, seed).fit(*data[:2])
+        yield rmt.RandomFeatureRidge(activation, width, ridge, seed, False).fit(*data[:2])
 
 
 def squared_errors(network, x, y, x_test, y_test):
@@ -44,12 +44,14 @@ def squared_errors(network, x, y, x_test, y_test):
     ],
 )
 def test_figure2_reference_values(figure2, activation, train, test):
-    assert_allclose(figure2[activation].errors(512, [1e-4, 1]), [train, test], atol=1e-6)
+    assert_allclose(
+        figure2[activation].errors(512, [1e-4 / 512, 1 / 512]), [train, test], atol=1e-6
+    )
 
 
 def test_figure2_reference_error_rates(figure2):
-    assert figure2["relu"].error_rate(512, 0.1) == pytest.approx(0.02989, abs=1e-5)
-    assert figure2["relu"].error_rate(1024, 1e-4) == pytest.approx(0.197, abs=1e-3)
+    assert figure2["relu"].error_rate(512, 0.1 / 512) == pytest.approx(0.02989, abs=1e-5)
+    assert figure2["relu"].error_rate(1024, 1e-4 / 1024) == pytest.approx(0.197, abs=1e-3)
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
@@ -72,11 +74,11 @@ def test_errors_are_the_papers_matrix_formulas(rng, activation, width):
     test = np.sum((y_test - cross.T @ q @ y) ** 2) + np.trace(y.T @ q @ psi @ q @ y) / room * spread
 
     theory = rmt.RandomFeatureTheory(x, y, x_test, y_test, activation)
-    assert_allclose(theory.errors(width, ridge), [train, test / len(x_test)], rtol=1e-8)
-    assert theory.effective_ridge(width, ridge) == pytest.approx(ridge / scale)
+    assert_allclose(theory.errors(width, ridge / width), [train, test / len(x_test)], rtol=1e-8)
+    assert theory.effective_ridge(width, ridge / width) == pytest.approx(ridge / scale)
 
 
-@pytest.mark.parametrize(("width", "ridge"), [(60, 0), (200, 0.05), (600, 0)])
+@pytest.mark.parametrize(("width", "ridge"), [(60, 0), (200, 0.05 / 200), (600, 0)])
 def test_theory_matches_trained_networks(rng, width, ridge):
     data = classes_problem(rng, n=200, n_test=200, p=50)
     runs = [
@@ -92,14 +94,14 @@ def test_theory_matches_trained_networks(rng, width, ridge):
 def test_ridge_zero_is_the_limit_and_diverges_at_the_threshold(rng):
     theory = rmt.RandomFeatureTheory(*classes_problem(rng))
     widths = [1, 20, 39, 41, 400]
-    assert_allclose(theory.errors(widths, 0), theory.errors(widths, 1e-14), rtol=1e-6, atol=1e-12)
+    assert_allclose(theory.errors(widths, 0), theory.errors(widths, 1e-17), rtol=1e-6, atol=1e-12)
     assert theory.errors(40, 0) == (0, np.inf)
     assert theory.error_rate(40, 0) == pytest.approx(theory.error_rate(40, 1e-24), abs=2e-3)
     # At N = n the test error grows as the inverse square root of the ridge.
     assert theory.errors(40, 1e-22).test / theory.errors(40, 1e-20).test == pytest.approx(10, 1e-4)
 
 
-@pytest.mark.parametrize(("n", "p", "width"), [(40, 6, 6), (40, 6, 50), (4, 12, 10**12)])
+@pytest.mark.parametrize(("n", "p", "width"), [(40, 6, 6), (40, 6, 50), (4, 12, np.inf)])
 def test_linear_features_at_ridge_zero_give_the_pseudo_inverse(rng, n, p, width):
     x, y, x_test, y_test = classes_problem(rng, n=n, p=p)
     beta = np.linalg.pinv(x) @ y
@@ -121,8 +123,8 @@ def test_one_dimension_under_relu_is_regression_on_two_half_lines():
     halves, halves_test = (np.hstack([a.clip(min=0), a.clip(max=0)]) for a in data[::2])
     beta = np.linalg.lstsq(halves, data[1])[0]
     expected = np.mean((halves @ beta - data[1]) ** 2), np.mean((halves_test @ beta - data[3]) ** 2)
-    assert_allclose(rmt.RandomFeatureTheory(*data).errors(100, 1e-4), expected, rtol=1e-6)
-    network = rmt.RandomFeatureRidge("relu", 100, 1e-4, 0).fit(*data[:2])
+    assert_allclose(rmt.RandomFeatureTheory(*data).errors(100, 1e-6), expected, rtol=1e-6)
+    network = rmt.RandomFeatureRidge("relu", 100, 1e-6, 0, False).fit(*data[:2])
     assert_allclose(squared_errors(network, *data), expected, rtol=1e-6)
 
 
@@ -141,7 +143,7 @@ def test_two_one_hot_columns_are_plus_and_minus_one(rng):
 
 def test_a_grid_is_its_points_and_integer_ridges_are_floats(rng):
     theory = rmt.RandomFeatureTheory(*classes_problem(rng))
-    widths, ridges = np.arange(1, 101)[:, None], np.arange(60)  # more than one block
+    widths, ridges = np.arange(1, 101)[:, None], np.arange(60)  # so many are interpolated
     grid = np.array(theory.errors(widths, ridges))
     assert grid.shape == (2, 100, 60)
     for i, j in [(0, 0), (39, 1), (99, 59), (70, 0)]:
@@ -162,8 +164,12 @@ def test_order_of_samples_and_of_classes_is_immaterial(seed, activation, width):
     i, j, k = rng.permutation(40), rng.permutation(25), rng.permutation(4)
     first = rmt.RandomFeatureTheory(x, y, x_test, y_test, activation)
     second = rmt.RandomFeatureTheory(x[i], y[i][:, k], x_test[j], y_test[j][:, k], activation)
-    assert_allclose(first.errors(width, 0.01), second.errors(width, 0.01), rtol=1e-8)
-    assert first.error_rate(width, 0.01) == pytest.approx(second.error_rate(width, 0.01), abs=1e-8)
+    assert_allclose(
+        first.errors(width, 0.01 / width), second.errors(width, 0.01 / width), rtol=1e-8
+    )
+    assert first.error_rate(width, 0.01 / width) == pytest.approx(
+        second.error_rate(width, 0.01 / width), abs=1e-8
+    )
 
 
 def test_bad_arguments_are_named(rng):
@@ -184,6 +190,6 @@ def test_bad_arguments_are_named(rng):
 
 
 def test_an_unconverged_effective_ridge_raises(rng, monkeypatch):
-    monkeypatch.setattr(effective_ridge, "_MAX_STEPS", 1)
+    monkeypatch.setattr(law, "_MAX_STEPS", 1)
     with pytest.raises(RuntimeError, match="did not converge"):
         rmt.RandomFeatureTheory(*classes_problem(rng)).errors(20, 0.1)

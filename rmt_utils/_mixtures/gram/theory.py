@@ -110,16 +110,7 @@ class GramTheory:
 
         It leaves out the atom at zero and the spikes. With covariances that do not
         commute, points that lie close together are interpolated, to about 1e-4 in δ.
-
-        Parameters
-        ----------
-        points : array_like
-            Real numbers.
-
-        Returns
-        -------
-        ndarray
-            Of the shape of `points`. At 0 it is ``inf`` if the bulk reaches 0, as when p = n.
+        The result has the shape of `points`, and at 0 is ``inf`` if the bulk reaches 0.
         """
         points = as_floats(points, "points", allow_inf=True)
         result = np.zeros(points.shape)
@@ -193,11 +184,7 @@ class GramTheory:
         The means keep their directions and grow together. For means ±μ and identity
         covariance, :math:`\zeta = 2\sqrt{p/n}`. A spike need not tell the classes apart: a
         mean that they share makes one too, so centre the means to ask about detection.
-
-        Returns
-        -------
-        float
-            ``inf`` if every mean is zero.
+        It is ``inf`` if every mean is zero.
         """
         norm, edge = np.linalg.norm(self._mixture.means, 2), self._right_edge
         self._check_pilot([edge.delta])
