@@ -29,10 +29,10 @@ class _Network:
         intercept = inputs.as_flag(self.fit_intercept, "fit_intercept")
         weighting, (n, p) = Weighting(weights / weights.mean(), intercept), x.shape
         self.activation_, self._squared_lengths = self.activation, typical_lengths(x, "X")
-        targets, neurons = y.reshape(n, -1), [Neurons(x.copy(), np.zeros(n))]
+        targets = y.reshape(n, -1)
         if is_exact := width == np.inf:
             require_memory(lambda n: 3 * n * n, n, "An infinite width")
-            phi = kernel.block(inner_products(x)).inner
+            neurons, phi = [Neurons(x.copy(), np.zeros(n))], kernel.block(inner_products(x)).inner
             beta, offset = least_squares.solve_kernel(phi, targets, weighting, ridge * n)
         else:
             _require_memory(kernel, n, p, width)

@@ -128,7 +128,7 @@ class Search:
             sets = {"x": problem.x, "x_test": problem.x_test}.items()
             mapped = {k: kernel.features(x, neurons) / width**0.5 for k, x in sets if x is not None}
             spectra = decompose(Kernel("linear"), problem._replace(**mapped))
-            parts = predict(*spectra, np.full(len(ridges), np.inf), ridges, rates)
+            parts = predict(*spectra, np.full(len(ridges), np.inf), ridges, rates, each=True)
             yield from (scores for _, scores in parts)
 
     def _mean(self, values: Array) -> tuple[float, float]:

@@ -92,9 +92,7 @@ class LeftOut:
         gains, squares = with_conjugates(1 / self.pivots(penalties)), self.vectors**2
         total = np.empty((len(penalties), len(inverse)), complex)
         for j in range(len(penalties)):
-            pairs = gains[j] * gains
-            power = pairs.real @ squares + 1j * (pairs.imag @ squares)
-            total[j] = (power * inverse) @ (self.values * inverse[j])
+            total[j] = (_times(gains[j] * gains, squares.T) * inverse) @ (self.values * inverse[j])
         return total / len(self.weights)
 
 
@@ -110,7 +108,16 @@ def _smooth(basis: Array, gains: Array, columns: Array) -> Array:
     """Return ``basis`` diag(gain) ``columns`` for each row of ``gains``, of shape (b, m, d)."""
     (b, rank), d = gains.shape, columns.shape[1]
     flat = (gains[:, None, :] * columns.T).reshape(b * d, rank)
-    return (flat @ basis.T).reshape(b, d, -1).swapaxes(1, 2)
+    return _times(flat, basis).reshape(b, d, -1).swapaxes(1, 2)
+
+
+def _times(rows: Array, basis: Array) -> Array:
+    """Multiply by ``basis``ᵀ, of which NumPy would make a complex copy."""
+    return (
+        rows.real @ basis.T + 1j * (rows.imag @ basis.T)
+        if rows.dtype == complex
+        else rows @ basis.T
+    )
 
 
 def _diagonals(basis: Array, gains: Array) -> Array:

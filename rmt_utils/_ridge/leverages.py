@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._base import Array
+from .._base import Array, blocks
 from .._kernels.matrices import Kernel
 from .._numerics.scores import Standing
-from .held_out import shrinkage
+from .held_out import HeldOut
 from .problem import Problem
 
 _NEURONS = 256
@@ -35,12 +35,13 @@ class Leverages(NamedTuple):
         logs = np.log(np.maximum(penalties, self.penalties[0]))
         return np.interp(logs, np.log(self.penalties), np.broadcast_to(curve, self.skews.shape))
 
-    def shift(self, values: Array, targets: Array, penalties: Array) -> Array:
-        """Return how far typical neurons move the fit: they act like a larger penalty."""
+    def shift(self, test: HeldOut, penalties: Array) -> Array:
+        """Return how far typical neurons move the outputs: they act like a larger penalty."""
         skews, squares = self.at(self.skews, penalties), np.zeros(len(penalties))
-        lam = penalties[skewed := skews > _MOST_SKEW]  # elsewhere it cannot change the verdict
-        moves = shrinkage(values, lam / (1 - skews[skewed])) - shrinkage(values, lam)
-        squares[skewed] = moves**2 @ np.sum(targets**2, axis=1)
+        skewed = np.flatnonzero(skews > _MOST_SKEW)  # elsewhere it cannot change the verdict
+        for rows in (skewed[part] for part in blocks(len(skewed), test.targets.size, 2**19)):
+            moves = test.means(penalties[rows] / (1 - skews[rows])) - test.means(penalties[rows])
+            squares[rows] = np.sum(moves**2, axis=2) @ test.weights / len(test.weights)
         return squares
 
     def standing(

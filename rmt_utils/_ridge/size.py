@@ -180,11 +180,12 @@ def best_ridge(train: Spectrum, pool: LeftOut, size: int, width: float) -> float
     possible = (penalties > 0) & (gain < 1)
     errors = np.where(possible, left_out / np.where(possible, 1 - gain, 1), np.inf)
     if np.isfinite(width):
-        # The weights add ‖β‖² λ² tr(GΦG) over the spare neurons; both are read off the whole pool.
+        # The weights add ‖β‖² λ² tr(GΦG) over the spare neurons. Drawing the samples adds to ‖β‖².
         degrees, gains = np.sum(1 - shrink, axis=1), (1 - shrink) * shrink / kappas[:, None]
+        signal = gains @ np.sum(train.targets**2, axis=1)
+        signal += (m / size - 1) * np.where(possible, errors, 0) * gains.sum(axis=1)
         slack = width - np.sum((1 - shrink) ** 2, axis=1)
-        novelty = pool.novelties(kappas).mean(axis=1)
-        noise = gains @ np.sum(train.targets**2, axis=1) * novelty / np.maximum(slack, 1e-9)
+        noise = signal * pool.novelties(kappas).mean(axis=1) / np.maximum(slack, 1e-9)
         penalties = penalties * (1 - degrees / width)
         errors = np.where(penalties > 0, errors + noise / np.where(possible, 1 - gain, 1), np.inf)
     # A flat curve ties to rounding, and then the largest ridge is the safest.

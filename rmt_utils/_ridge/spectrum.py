@@ -59,7 +59,7 @@ def decompose(
     cross, diagonal, _ = kernel.block(products)
     diagonal = np.maximum(diagonal - weighting.map_kernel(cross, centre), 0)
     coordinates = cross[:, : len(train.values)]
-    for rows in blocks(len(cross), n, floats=2**23):
+    for rows in blocks(len(cross), n, floats=2**21):
         coordinates[rows] = cross[rows] @ vectors / np.sqrt(train.values)
     outside = diagonal - np.einsum("ij,ij->i", coordinates, coordinates)
     return train, _test_set(train, coordinates, outside, problem)

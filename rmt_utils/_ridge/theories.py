@@ -294,7 +294,7 @@ def as_pool(kernel: Kernel, problem: Problem) -> tuple[Spectrum, LeftOut]:
     (size, p), pairs = problem.x.shape, 30 * problem.y.shape[1] ** 2  # covariances, with copies
     if size < 3:
         raise ValueError(f"x has {size} sample(s); a pool needs at least 3.")
-    side = p + 256 if kernel.is_linear and 3 * p < size else size
+    side = p + 128 if kernel.is_linear and 3 * p < size else size  # 128 for the neurons drawn
     require_memory(lambda n: n * (6 * min(side, n) + pairs), size, "SampleTheory")
     if (copies := size - 1 - originals(problem.x, problem.y).max()) > size / 100:
         raise ValueError(

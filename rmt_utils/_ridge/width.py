@@ -90,7 +90,7 @@ def predict(
             standing=np.zeros(len(lam), int),
         )
         variance = np.mean(scores.variances() * scores.weights, axis=1)
-        sway = variance + train.leverages.shift(s, train.targets, lam) / train.n * (excess < np.inf)
+        sway = variance + train.leverages.shift(test, lam) * (excess < np.inf)
         luck, sway = shares_of_error(scores, test.targets, variance, sway)
         # Beside the threshold a squared error has a heavy tail, unless a ridge has added slack.
         risky = np.where((slack < 1.1 * np.abs(excess)) & (not rates), slack, np.inf)

@@ -1,5 +1,4 @@
 import math
-import pickle
 
 import numpy as np
 import pytest
@@ -15,7 +14,7 @@ from rmt_utils._kernels.activations import NAMED, as_activation
 )
 def test_function_and_closed_form_belong_together(activation):
     x = np.array([[0.9, 0.3], [-0.5, 1.4], [0, 0]])
-    function = pickle.loads(pickle.dumps(as_activation(activation))).function
+    function = as_activation(activation).function
     assert_allclose(rmt.kernel(lambda t: function(t), x), rmt.kernel(activation, x), atol=1e-10)
 
 

@@ -27,7 +27,7 @@ def test_the_values_of_an_independent_implementation(data, depth, error):
 
 
 def test_silent_neurons_are_refused_but_not_the_exact_kernel(data):
-    theory = rmt.RandomFeatureTheory(*data, relu_stack(6))
+    theory = rmt.RandomFeatureTheory(*data, relu_stack(6, 10**5))
     for method in theory.errors, theory.error_rate:
         with pytest.raises(ValueError, match="hardly fire"):
             method(1024, 1e-5)

@@ -117,7 +117,7 @@ def test_bad_input_is_named():
     prices = pd.Series([f"${value:,.0f}" for value in y])
     for model, target, message in [
         (rmt.RandomFeatureRidgeCV(), prices, "y holds text"),
-        (rmt.RandomFeatureClassifierCV(), y / 7, "continuous; for quantities, use a regressor"),
+        (rmt.RandomFeatureClassifierCV(), y / 7, "continuous; use a regressor"),
         (rmt.RandomFeatureRidgeCV(per_feature="no"), y, "per_feature is 'no'"),
         (rmt.RandomFeatureRidgeCV(activations=[]), y, "activations is empty"),
     ]:

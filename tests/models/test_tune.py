@@ -138,7 +138,8 @@ def test_plot_draws_the_errors(rng, ridges):
     fig, (left, right) = figure(2)
     assert result.plot((left, right)) is fig
     fig.draw_without_rendering()
-    assert [line.get_label() for line in left.lines] == ["relu", "tanh", "best"]
+    labels = [line.get_label() for line in left.lines if line.get_marker() != "x"]
+    assert labels == ["relu", "tanh", "best"]
     assert_array_equal(left.lines[1].get_ydata(), result.errors[1].min(axis=1))
     assert min(line.get_ydata().min() for line in right.lines[:2]) == result.best.error
 

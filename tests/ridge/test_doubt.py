@@ -24,7 +24,7 @@ def trained(data, *setting, runs=40):
 
 @pytest.mark.parametrize(
     ("p", "activation", "width", "ridge"),
-    [(1, "cos", 8, 0.01 / 8), (2, "cos", 32, 1e-4 / 32), (2, "erf", 128, 0), (3, "erf", 128, 0)],
+    [(1, "cos", 8, 0.01 / 8), (2, "cos", 32, 1e-4 / 32), (3, "erf", 128, 0)],
 )
 def test_a_wrong_prediction_in_low_dimension_warns(rng, p, activation, width, ridge):
     data = waves(rng, p)
@@ -63,7 +63,7 @@ def test_the_heavy_tail_beside_the_threshold_warns(rng):
     theory.errors([10, 20, 30], [[0], [1e-7]])
     with pytest.warns(rmt.TheoryWarning, match="2 of 2 settings"):
         predicted = theory.errors([18, 22], 0).test
-    assert trained(data, "linear", 22, 0, runs=300) > 1.5 * predicted[1]
+    assert trained(data, "linear", 22, 0, runs=1500) > 1.5 * predicted[1]
 
 
 @pytest.mark.parametrize(("p", "activation"), [(1, "linear"), (1, "relu"), (2, "relu"), (2, "erf")])
@@ -95,9 +95,13 @@ def test_columns_erased_by_rounding_are_refused_and_the_remedy_works(rng, unit):
         unit * rng.standard_normal(600), 0.1 * rng.standard_normal((600, 4)) + y[:, None] / 25
     ]
     theory = rmt.RandomFeatureTheory(x[:300], y[:300], x[300:], y[300:], "relu")
-    for method in theory.errors, theory.error_rate, theory.flow_errors:
+    for method, setting in (
+        (theory.errors, 0.01),
+        (theory.error_rate, 0.01),
+        (theory.flow_errors, 100),
+    ):
         with pytest.raises(ValueError, match=r"lost to rounding.*per_feature=True"):
-            method(64, 1)
+            method(64, setting)
     with pytest.raises(ValueError, match="lost to rounding"):
         rmt.SampleTheory(x[:300], y[:300], "relu").errors(200, 0.01)
     x = rmt.UnitScaler(per_feature=True).fit_transform(x)

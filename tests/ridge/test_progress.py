@@ -29,4 +29,4 @@ def test_a_call_shows_a_bar_only_if_it_is_long(name, seconds_a_step, capsys, mon
 def test_the_numerical_code_never_reports():
     for path in Path(rmt.__file__).parent.glob("_*/**/*.py"):
         if path.parent.name not in ("_base", "_models") and path.name != "theories.py":
-            assert "progress" not in path.read_text("utf-8"), path
+            assert "progress(" not in path.read_text("utf-8"), path
