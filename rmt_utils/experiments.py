@@ -124,7 +124,7 @@ def clustering_trials(
     Examples
     --------
     >>> x = np.repeat([[1, 0], [-1, 0]], 10, axis=0)
-    >>> clustering_trials(x, x[:, 0], ["erf"], n=8, width=4, runs=2, rng=0)
+    >>> clustering_trials(x, x[:, 0], ["erf"], n=8, width=4, runs=2, rng=0, n_vectors=1)
     {'erf': array([100., 100.])}
     """
     classes = _split_pool(x, labels, n, width)

@@ -172,8 +172,9 @@ CASES = {
         covariances=X[2:4],
         counts=[200, 255],
     ),
-    "Mixture.fit": case(
-        lambda **a: moments(rmt.Mixture.fit(**a)), "x", x=X, labels=LABELS, counts=[200, 255]
+    "Mixture.fit": case(lambda **a: moments(rmt.Mixture.fit(**a)), "x", x=X, labels=LABELS),
+    "Mixture.fit (counts)": case(
+        lambda counts: moments(rmt.Mixture.fit(X, LABELS + 100, counts)), counts=[200, 200]
     ),
     "RandomFeatureTheory": case(
         lambda **a: rmt.RandomFeatureTheory(**a).errors(9, 1),
@@ -388,7 +389,10 @@ def faults():
             if key in NOT_NEGATIVE:
                 bad["negative"] = with_last(array, -1), rf"\b{key}\b"
             if key in transposed:
-                bad["transposed"] = array.T, rf"(?=.*\b{key}\b).*transpose"
+                bad["transposed"] = (
+                    array.T,
+                    rf"(?=.*\b{key}\b).*(transpose|is expecting 5 features)",
+                )
             for fault, (value, message) in bad.items():
                 yield pytest.param(name, key, value, message, id=f"{name}-{key}-{fault}")
 

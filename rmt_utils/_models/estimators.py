@@ -48,7 +48,7 @@ class _Estimator(BaseEstimator):
             raise ValueError("fit requires y to be passed, but the target y is None.")
         require_same_rows(y, "y", X, "X")
         require_same_rows(sample_weight, "sample_weight", X, "X")
-        fresh._fit(x, *fresh._targets(y, x, as_weights(sample_weight, "sample_weight", x, "X")))
+        fresh._fit(x, *fresh._targets(y, x, sample_weight))
         self.__dict__ = fresh.__dict__
         return self
 
@@ -56,8 +56,8 @@ class _Estimator(BaseEstimator):
 class Regressor(MultiOutputMixin, RegressorMixin, _Estimator):
     """An estimator of quantities."""
 
-    def _targets(self, y: ArrayLike, x: Array, weights: Array) -> tuple[Array, Array]:
-        targets = as_targets(y, "y", x, "X")
+    def _targets(self, y: ArrayLike, x: Array, weights: Any) -> tuple[Array, Array]:
+        targets, weights = as_targets(y, "y", x, "X"), as_weights(weights, "sample_weight", x, "X")
         return targets[:, 0] if as_array(y, "y").ndim == 1 else targets, weights
 
     def predict(self, X: ArrayLike) -> Array:
@@ -68,7 +68,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, _Estimator):
 class Classifier(ClassifierMixin, _Estimator):
     """An estimator that regresses on -1 and +1 for two classes, and on one-hot rows for more."""
 
-    def _targets(self, y: ArrayLike, x: Array, weights: Array) -> tuple[Array, Array]:
+    def _targets(self, y: ArrayLike, x: Array, weights: Any) -> tuple[Array, Array]:
         labels = as_array(y, "y")
         labels = column_or_1d(labels, warn=True) if labels.shape == (len(x), 1) else labels
         if labels.dtype.kind == "f" and np.isfinite(labels).all() and np.any(labels % 1):
@@ -76,6 +76,7 @@ class Classifier(ClassifierMixin, _Estimator):
         classes = find_classes(y, x, "classification", "X")
         assert classes is not None
         index, self.classes_ = np.searchsorted(classes, labels), classes
+        weights = as_weights(weights, "sample_weight", x, "X")
         weights = weights * class_weights(self.class_weight, classes, index, weights)[index]
         if len(np.unique(index[weights > 0])) < 2:
             raise ValueError("The weights leave only one class; at least two must have some.")

@@ -53,7 +53,6 @@ class UnitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         X : array_like of shape (n, p)
             The training samples.
         y : ignored
-            Accepted for pipelines.
         sample_weight : array_like of shape (n,), optional
             Their weights in both averages.
         """

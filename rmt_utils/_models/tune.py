@@ -87,9 +87,9 @@ def tune(
     >>> tune(*load_figure2_data(), activations="relu", widths=512, ridges=2e-4)
     Predicted validation error rate (at the best ridge), 2 classes
     width  relu
-      512  0.02989 (0.1)
-    Best: relu, width 512, ridge 0.1: error 0.02989
-    Narrowest within 5%: relu, width 512, ridge 0.1: error 0.02989
+      512  0.02982 (0.0002)
+    Best: relu, width 512, ridge 0.0002: error 0.02982
+    Narrowest within 5%: relu, width 512, ridge 0.0002: error 0.02982
     Standard error of the best: 0.0037. Error of always guessing: 0.5.
     """
     given, shown = as_tuple(activations), inputs.as_flag(progress or False, "progress")

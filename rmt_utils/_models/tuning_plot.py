@@ -3,6 +3,7 @@
 from typing import cast
 
 import numpy as np
+from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -16,8 +17,6 @@ _DASHES = "-", "--", ":", "-."
 def plot_tuning(result: Tuning, axes: tuple[Axes, Axes] | None) -> Figure:
     """Draw one line an activation on each of two panels, and star the best setting."""
     if axes is None:
-        from matplotlib import pyplot
-
         axes = pyplot.subplots(1, 2, figsize=(7.4, 3), layout="constrained", sharey=True)[1]
     if np.shape(np.asarray(axes, dtype=object)) != (2,):
         raise ValueError("axes must be two panels; make them with pyplot.subplots(1, 2).")
@@ -43,11 +42,10 @@ def plot_tuning(result: Tuning, axes: tuple[Axes, Axes] | None) -> Figure:
     left.set_xticks(widths[::step], [f"{each:.0f}" for each in result.widths[::step]])
     left.set_xticks([], minor=True)
     right.set_xlabel(f"ridge, at width {width}")
-    positive = ridges[ridges > 0]
-    if len(positive) == len(ridges):
+    if ridges[0] > 0:
         right.set_xscale("log")
-    elif len(positive):
-        right.set_xscale("symlog", linthresh=positive[0])
+    elif len(ridges) > 1:
+        right.set_xscale("symlog", linthresh=ridges[1])
     # A ridge far too small can raise the error a millionfold, and would flatten the rest.
     ceiling = 1.5 * least.max()
     for ax in axes:

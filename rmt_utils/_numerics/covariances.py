@@ -14,7 +14,6 @@ from .contour import with_conjugates
 from .symmetric import invert, phase_of_determinant
 
 _HEAD = 64  # directions that a sketch keeps dense: a thousandth of the work at p = 784
-_SKETCHED_RANK = 96  # up to it, an inversion costs little more than a sketch of it
 _TILE = 2**14  # entries of a tile of C_a R, which stays in the cache
 _ALL_TILES = 2**22  # and of the tiles of all classes and nodes together
 
@@ -80,10 +79,6 @@ class Diagonal:
         both = with_conjugates(resolvents) / self.n
         for own in resolvents:
             yield np.stack([(both * (own * factor)) @ factors.T for factor in factors], axis=1)
-
-    def sketch(self) -> "Sketch | None":
-        """Return no sketch, as none would be cheaper."""
-        return None
 
 
 class Dense:
@@ -175,10 +170,6 @@ class Dense:
                 mixed += left @ right.conj().T
         halves = [x.reshape(k + 1, m, k + 1, m) for x in (plain + plain.T, mixed + mixed.conj().T)]
         return np.concatenate(halves, axis=3).transpose(1, 3, 0, 2) / self.n
-
-    def sketch(self) -> "Sketch | None":
-        """Return a cheap stand-in, if these are large enough to need one."""
-        return Sketch(self) if len(self.pooled) > _SKETCHED_RANK else None
 
 
 class Sketch:

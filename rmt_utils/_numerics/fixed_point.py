@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike
 
 from .._base import Array, blocks, require_memory
 from .contour import with_conjugates
-from .covariances import represent
+from .covariances import Dense, Sketch, represent
 from .newton import Equation, FixedPoint, reflect
 from .paths import follow, sweep
+
+_SKETCHED_RANK = 96  # up to it, an inversion costs little more than a sketch of it
 
 
 class Solver:
@@ -48,8 +50,9 @@ class Solver:
     @cached_property
     def sketch(self) -> Equation | None:
         """Return a cheap neighbour of the equation, if the equation is dear enough to need one."""
-        sketch, whole = self.covariances.sketch(), self.equation
-        return None if sketch is None else Equation(sketch, whole.shares, whole.drawn)
+        if not isinstance(self.covariances, Dense) or self.rank <= _SKETCHED_RANK:
+            return None
+        return Equation(Sketch(self.covariances), self.equation.shares, self.equation.drawn)
 
     def rotate(self, vectors: Array) -> Array:
         """Return the coordinates of ``vectors``, shape (p, d); the first `rank` span the range."""

@@ -26,11 +26,12 @@ class TestSet:
     targets: Array  # (m, d)
     weights: Array  # (m,), of mean 1
 
-    def __post_init__(self) -> None:
-        shares = self.weights / len(self.weights)
-        self._power = np.einsum("i,ij,ij->j", shares, self.coordinates, self.coordinates)
-        self._mean_outside = shares @ self.outside
-        self.typical_diagonal = self._mean_outside + self._power.sum()
+    @cached_property
+    def typical_diagonal(self) -> float:
+        """The mean of Φ(x̂, x̂)."""
+        return self.outside.mean() + np.einsum("ij,ij->", *[self.coordinates] * 2) / len(
+            self.outside
+        )
 
     def means(self, penalties: Array) -> Array:
         """Return YGφ, of shape (b, m, d)."""
@@ -43,8 +44,9 @@ class TestSet:
 
     def paired_novelty(self, penalties: Array) -> Array:
         """Return the mean of Φ(x̂, x̂) - φᵀ(G₁ + G₂ - G₁ΦG₂)φ, of shape (b, 2b)."""
-        shrink = shrinkage(self.values, penalties)
-        return max(self._mean_outside, 0) + (shrink * self._power) @ with_conjugates(shrink).T
+        shrink, shares = shrinkage(self.values, penalties), self.weights / len(self.weights)
+        power = np.einsum("i,ij,ij->j", shares, self.coordinates, self.coordinates)
+        return max(shares @ self.outside, 0) + (shrink * power) @ with_conjugates(shrink).T
 
 
 class LeftOut:

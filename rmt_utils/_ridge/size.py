@@ -48,8 +48,11 @@ def predict(
     """
     share, y = size / train.n, pool.targets - pool.intercept * pool.targets.mean(axis=0)
     # What stands for a penalty of 0: far below the eigenvalues, and above a matrix's rounding.
-    least = max(1e-6 * np.append(train.values, 1)[0], 1e-12 * train.values.sum() * is_dense(pool))
+    lowest, leverages = np.append(train.values, 1)[0], train.leverages
+    least = max(1e-6 * lowest, 1e-12 * train.values.sum() * is_dense(pool))
     lam = penalty = max(min(ridge, 1e100) * size, least)
+    if least > ridge * size and (leverages.lost or least > lowest / 100):  # it is not far below
+        leverages = leverages._replace(lost=max(leverages.lost, least / share))
 
     @cache
     def at(lam: float) -> tuple[Smoother, Array, Array, Array]:
@@ -87,7 +90,7 @@ def predict(
         training_error -= lam**2 * fall * np.trace(signal) / max(slack[0], 1e-300) / size
         (luck,) = shares_of_error(scores, y, np.trace(signal) * scales.mean(keepdims=True))
     typical, fitted = np.median(kappa, keepdims=True), np.array([degrees(lam)])
-    scores.standing[:] = train.leverages.standing(typical, fitted, luck, luck, np.array([np.inf]))
+    scores.standing[:] = leverages.standing(typical, fitted, luck, luck, np.array([np.inf]))
     return Solution(scores, deltas, float(training_error))
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import rmt_utils as rmt
 from rmt_utils._base import memory
-from rmt_utils._mixtures.gram import k_means_limit
+from rmt_utils._mixtures.gram import accuracy
 from rmt_utils._mixtures.gram.spikes import Secular
 from rmt_utils._numerics.fixed_point import Solver
 
@@ -32,9 +32,9 @@ def test_the_flow_of_a_hundred_classes(rng):
 
 def test_a_coarser_rule_for_many_classes_costs_little_accuracy(monkeypatch):
     arguments = 3 * np.eye(4), np.stack([np.eye(4)] * 4), np.full(4, 0.25)
-    fine = k_means_limit.k_means_accuracy(*arguments)
-    monkeypatch.setattr(k_means_limit, "_LOG2_TOTAL", 11)  # as many points a class as k = 100 has
-    assert 0 < abs(k_means_limit.k_means_accuracy(*arguments) - fine) < 1 / 1024
+    fine = accuracy.k_means_accuracy(*arguments)
+    monkeypatch.setattr(accuracy, "_LOG2_TOTAL", 11)  # as many points a class as k = 100 has
+    assert 0 < abs(accuracy.k_means_accuracy(*arguments) - fine) < 1 / 1024
 
 
 def test_too_many_classes_are_refused_before_anything_is_solved(rng, monkeypatch):

@@ -98,15 +98,15 @@ def test_counts_are_read_by_their_index(names, rng):
         rmt.Mixture.fit(x, labels, counts.iloc[:2])
 
 
-def test_tables_in_different_orders_do_not_pass_unremarked(rng):
+def test_tables_in_different_orders_are_refused(rng):
     x, labels = pd.DataFrame(rng.standard_normal((8, 2)), columns=["u", "v"]), pd.Series([0, 1] * 4)
     means, variances = x.groupby(labels).mean(), x.groupby(labels).var()
     with pytest.raises(ValueError, match="covariances has the column 'v' where means has 'u'"):
         rmt.Mixture(means, variances[["v", "u"]], [4, 4])
-    with pytest.warns(UserWarning, match="covariances has the index of means in another order"):
+    with pytest.raises(ValueError, match="covariances has the index of means in another order"):
         rmt.Mixture(means, variances[::-1], [4, 4])
     for call in rmt.Mixture.fit, rmt.universality_diagnostic:
-        with pytest.warns(UserWarning, match="labels has the index of x in another order"):
+        with pytest.raises(ValueError, match="labels has the index of x in another order"):
             call(x, labels[::-1])
 
 

@@ -118,6 +118,12 @@ def test_a_huge_column_costs_the_linear_kernel_nothing(rng, p):
     assert theory.errors(np.inf, 0.01).test == pytest.approx(expected, rel=1e-6)
 
 
+def test_a_ridge_too_small_for_a_dense_pool_to_resolve_is_refused(rng):
+    x = np.c_[1e7 * rng.standard_normal(100), rng.standard_normal((100, 80)) / 9]
+    with pytest.raises(ValueError, match="lost to rounding"):
+        rmt.SampleTheory(x, x[:, 1]).errors([10, 90], 0.01)
+
+
 def test_a_user_can_turn_the_warnings_into_errors(rng):
     theory = rmt.RandomFeatureTheory(*waves(rng, 2), "cos")
     with warnings.catch_warnings(action="ignore", category=rmt.TheoryWarning):

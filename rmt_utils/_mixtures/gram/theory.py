@@ -150,7 +150,7 @@ class GramTheory:
                 "mixture has covariances that differ, and edges needs a common one; "
                 "use right_edge, or look for the zeros of density."
             )
-        self._check_scales(0)
+        require_resolved(self._mixture, self._solver, 0)
         self._check_pilot([edge.delta for edge in self._edges])
         return np.array([edge.x for edge in self._edges]) / self._ratio
 
@@ -166,7 +166,9 @@ class GramTheory:
             Largest first, perhaps none. A repeated eigenvalue appears once for each
             vector of an orthonormal basis of its eigenspace; any rotation is as good.
         """
-        self._check_scales(0 if self._solver.common else self._right_edge.x)
+        require_resolved(
+            self._mixture, self._solver, 0 if self._solver.common else self._right_edge.x
+        )
         roots = self._outer_roots + self._inner_roots
         self._check_spikes(roots, expected=np.linalg.matrix_rank(self._mixture.means, rtol=1e-2))
         return [
@@ -230,7 +232,7 @@ class GramTheory:
             raise ValueError(f"method 'sign' needs 2 classes, not {k}; use 'k-means'.")
         if n_vectors is not None:
             n_vectors = as_count(n_vectors, "n_vectors")
-        self._check_scales(0)
+        require_resolved(self._mixture, self._solver, 0)
         if edge.x:
             self._solver.require_pairs(min(self._secular.count_beyond(edge), n_vectors or k))
         roots = self._outer_roots
@@ -250,7 +252,7 @@ class GramTheory:
     def _solve(self, z: Array) -> tuple[Array, Array]:
         """Return γ and δ at each z."""
         gamma = -self._ratio * z.ravel()
-        self._check_scales(np.abs(gamma).min())
+        require_resolved(self._mixture, self._solver, np.abs(gamma).min())
         delta = self._solver.solve(gamma).delta
         self._check_pilot(delta)
         delta[gamma.imag == 0] = delta[gamma.imag == 0].conj()  # z from above is γ from below
@@ -261,7 +263,7 @@ class GramTheory:
     def _bulk(self, points: Array) -> tuple[Bulk, Array]:
         """Keep the last sweep, as the density and the cdf are often wanted at the same points."""
         points, index = np.unique(self._ratio * points, return_inverse=True)
-        self._check_scales(points[0])
+        require_resolved(self._mixture, self._solver, points[0])
         if self._last is None or not np.array_equal(self._last.points, points):
             self._last = Bulk(self._solver, points)
         self._check_pilot(self._last.delta)
@@ -269,14 +271,11 @@ class GramTheory:
 
     def _zero(self) -> tuple[float, float]:
         """Return the atom and the density at zero, which depend on the covariances' ranks alone."""
-        self._check_scales(0)
+        require_resolved(self._mixture, self._solver, 0)
         pilot = self._mixture._pilot
         if pilot and (pilot.sizes <= np.minimum(pilot.counts, self._solver.p)).any():
             pilot.refuse("their number limits the rank, which would inflate the atom at 0")
-        return self._at_zero
-
-    def _check_scales(self, gamma: float) -> None:
-        require_resolved(self._mixture, self._solver, gamma)
+        return at_zero(self._solver)
 
     def _check_pilot(self, deltas: ArrayLike) -> None:
         """Raise if the noise of fitted moments moves the spectrum where δ takes these values."""
@@ -288,10 +287,6 @@ class GramTheory:
         """Check the pilot at the spikes, and at the edge if the bulk may hide one."""
         hiding = [self._right_edge.delta] if len(roots) < max(expected, 1) else []
         self._check_pilot([root.delta for root in roots] + hiding)
-
-    @cached_property
-    def _at_zero(self) -> tuple[float, float]:
-        return at_zero(self._solver)
 
     @cached_property
     def _edges(self) -> list[Edge] | None:

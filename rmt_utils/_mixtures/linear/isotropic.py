@@ -32,7 +32,8 @@ def isotropic_flow_errors(
 
     where :math:`V_*` is :math:`V` with a factor :math:`x` in both integrands,
     :math:`\nu` is the Marchenko–Pastur law, and :math:`\eta` is the spectral
-    measure of Liao and Couillet (ICML 2018, equation 8).
+    measure of Liao and Couillet (ICML 2018, equation 8). For other covariances, or more
+    classes, there is `LinearTheory.flow_errors`.
 
     Parameters
     ----------
@@ -50,10 +51,6 @@ def isotropic_flow_errors(
     Errors
         Misclassification rates, of the broadcast shape of the four arguments.
         Weights that are all zero count as a coin toss.
-
-    See Also
-    --------
-    LinearTheory.flow_errors : Any covariances, and any number of classes.
 
     Examples
     --------

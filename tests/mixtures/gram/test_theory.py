@@ -315,23 +315,20 @@ def clustered(mixture, rng, runs=10):
     ],
     ids=["no means", "a shared mean", "a hidden spike"],
 )
-def test_chance_is_not_predicted_in_silence_where_clustering_beats_it(
-    means, covariances, reason, rng
-):
+def test_chance_is_not_predicted_where_clustering_beats_it(means, covariances, reason, rng):
     mixture = Mixture(means, covariances, [100, 100])
-    with pytest.warns(UserWarning, match=f"{reason}.*mixture.sample") as caught:
-        assert GramTheory(mixture).clustering_accuracy() < 0.55
-    assert caught[0].filename == __file__
+    with pytest.raises(ValueError, match=f"{reason}.*mixture.sample"):
+        GramTheory(mixture).clustering_accuracy()
     assert clustered(mixture, rng).mean() > 0.6
 
 
-def test_classes_that_differ_only_by_their_correlations_are_remarked():
+def test_classes_that_differ_only_by_their_correlations_are_refused():
     covariances = [np.kron(np.eye(20), [[1, r], [r, 1]]) for r in (0.9, -0.9)]
-    with pytest.warns(UserWarning, match="differ by their covariances"):
-        assert noise(covariances, [50, 50]).clustering_accuracy() == 0.5
+    with pytest.raises(ValueError, match="differ by their covariances"):
+        noise(covariances, [50, 50]).clustering_accuracy()
 
 
-def test_unequal_covariances_are_no_cause_for_a_warning_where_the_prediction_holds(rng):
+def test_unequal_covariances_are_no_cause_for_a_refusal_where_the_prediction_holds(rng):
     covariances = np.outer([1, 4], np.ones(200))
     assert noise(covariances, [100, 100]).clustering_accuracy("sign") == 0.5
     mixture = Mixture([4 * E[0], -4 * E[0]], covariances, [100, 100])
