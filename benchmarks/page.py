@@ -44,7 +44,7 @@ This is how good the results were that we timed.
   eigenvectors.
 - Training draws the weights, computes the features, and serves every ridge from one `eigh` of the
   smaller Gram matrix. It gives one noisy draw for each setting, where `tune` gives the mean. The
-  more widths a grid has, the more `tune` gains.
+  more widths a grid has, the more `tune` gains. Our time includes any networks that `tune` trains.
 - For the worst setting, we take the five at which that one draw is furthest from the prediction,
   among those that `tune` does not mark as doubtful, and train twenty more networks at each.
 - The common covariance has eigenvalues evenly spaced from 1 to 10, with $p/n = 1/4$. freealg runs

@@ -9,6 +9,7 @@ from scipy.linalg import polar
 
 from .._base import Array, Seed, inputs, require_memory
 from .._base.frames import by_label, column_names, require_same_columns, require_same_rows
+from .._numerics.symmetric import eigenpairs
 from .pilot import Pilot
 
 # A singular covariance computed in single precision dips about this far below zero.
@@ -164,7 +165,7 @@ def require_mixture(value: object) -> None:
 
 def _symmetric_root(covariance: Array) -> Array:
     # Unlike a Cholesky or eigenvector factor it is unique, so a seed gives one sample on any BLAS.
-    values, vectors = np.linalg.eigh(covariance)
+    values, vectors = eigenpairs(covariance.copy())
     values[values < len(values) * np.finfo(float).eps * values[-1]] = 0
     return (vectors * np.sqrt(values)) @ vectors.T
 

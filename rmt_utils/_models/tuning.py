@@ -190,7 +190,8 @@ class Tuning:
             for w in range(len(self.widths)):
                 cell = a, w, best_at(self.errors[[a]], w)[2]
                 setting = self._setting(cell)
-                columns[-1].append(f"{setting.error:#.4g} ({setting.ridge:.4g}){self._mark(cell)}")
+                error = f"{setting.error:#.4g}".rstrip(".")
+                columns[-1].append(f"{error} ({setting.ridge:.4g}){self._mark(cell)}")
         padded = [[text.ljust(max(map(len, column))) for text in column] for column in columns]
         task = "regression" if self.classes is None else f"{len(self.classes)} classes"
         held_out = "leave-one-out" if self.leave_one_out else "validation"

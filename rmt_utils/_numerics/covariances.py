@@ -11,7 +11,7 @@ import numpy as np
 
 from .._base import Array, blocks, require_memory
 from .contour import with_conjugates
-from .symmetric import invert, phase_of_determinant
+from .symmetric import eigenpairs, invert, phase_of_determinant
 
 _HEAD = 64  # directions that a sketch keeps dense: a thousandth of the work at p = 784
 _TILE = 2**14  # entries of a tile of C_a R, which stays in the cache
@@ -82,7 +82,7 @@ class Diagonal:
 
 
 class Dense:
-    """Covariances in the basis where their pooled matrix Σ c_a C_a is diagonal."""
+    """Covariances in the basis where their pooled matrix Σ c_a C_a is diagonal; see `Diagonal`."""
 
     commute = False
 
@@ -132,12 +132,10 @@ class Dense:
         return Traces(first / self.n, second[:, :k] / self.n, second[:, k] / self.n)
 
     def phase(self, weights: Array, gamma: Array) -> Array:
-        """Return the sum of the arguments, each in [0, π], of the eigenvalues of R⁻¹."""
         matrices = map(self._matrix, weights, gamma)
         return np.array([phase_of_determinant(matrix) for matrix in matrices])
 
     def rank(self, classes: Array) -> int:
-        """Return the dimension that some of the classes span."""
         if len(classes) == len(self.shares):
             return len(self.pooled)
         values = np.linalg.eigvalsh(np.tensordot(self.shares[classes], self.matrices[classes], 1))
@@ -152,7 +150,6 @@ class Dense:
         return resolvents
 
     def multiply(self, vectors: Array) -> Array:
-        """Return C_a times ``vectors`` of shape (r, d), shape (k, r, d)."""
         return (self.matrices @ np.ascontiguousarray(vectors).view(float)).view(vectors.dtype)
 
     def pair_traces(self, resolvents: Array) -> Array:
@@ -185,7 +182,6 @@ class Sketch:
         self.means, self.rounding = dense.means, dense.rounding
 
     def traces(self, weights: Array, gamma: Array) -> Traces:
-        """Return the traces at each γ."""
         parts = self.head.traces(weights, gamma), self.tail.traces(weights, gamma)
         return Traces(*map(np.add, *parts))
 
@@ -205,7 +201,7 @@ def represent(covariances: Array, shares: Array, n: int) -> tuple[Diagonal | Den
         return Diagonal(covariances[:, live], n), np.argsort(~live, kind="stable")
 
     require_memory(lambda p: (5 * k + 10) * p**2, p, "A mixture with dense covariances", "p")
-    values, basis = np.linalg.eigh(np.tensordot(shares, covariances, 1))
+    values, basis = eigenpairs(np.tensordot(shares, covariances, 1))
     values, basis = values[::-1], np.ascontiguousarray(basis[:, ::-1])
     # A negative eigenvalue shows the level of the noise in the covariances.
     noise = max(p * np.finfo(float).eps * values[0], -4 * values[-1])

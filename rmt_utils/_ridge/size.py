@@ -171,8 +171,10 @@ def _unsolved(size: int) -> RuntimeError:
 
 def best_ridge(train: Spectrum, pool: LeftOut, size: int, width: float) -> float:
     """Choose the ridge as if all samples shared one κ, which needs no further solve."""
-    m = train.n
-    kappas = (pool.typical_diagonal or 1.0) * np.logspace(-6, 5, 45)
+    m, unit = train.n, pool.typical_diagonal or 1.0
+    # One huge column makes the unit huge, and must not hide the ridges that suit the others.
+    least = max(np.median(np.append(pool.values, unit)) / 100, 1000 * train.leverages.lost)
+    kappas = unit * 10 ** np.arange(min(np.floor(np.log10(least / unit)), -6), 5.1, 0.25)
     left_out = [np.sum((pool.means(kappa[None]) - pool.targets) ** 2) / m for kappa in kappas]
     # With df and df₂ the sums of the shares fitted and of their squares, the mean of Σ_j J_ij
     # is (1/π - 1)(M (M - 2 df + df₂) / (M - df)² - 1).

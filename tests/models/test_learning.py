@@ -98,6 +98,16 @@ def test_at_a_finite_width_its_ridges_are_nearly_the_best_for_that_width(rng, wi
     assert np.all(errors[0] < 1.01 * errors.min(axis=0))
 
 
+@pytest.mark.filterwarnings("ignore:Column 0 of x is over")
+def test_one_huge_column_does_not_hide_the_others(rng):
+    x, y = regression(rng, 300, 10)
+    plain, huge = (rmt.learning_curve(x * [unit, *[1] * 9], y, [100, 300]) for unit in (1, 1e7))
+    assert_allclose(huge.errors, plain.errors, rtol=0.01)
+    x, y = regression(rng, 100, 70)
+    with pytest.raises(ValueError, match="per_feature=True"):
+        rmt.learning_curve(x * [1e7, *[1] * 69], y, [100])
+
+
 def test_labels_of_any_kind_give_a_rate_that_nears_the_best_possible(rng):
     signs = np.resize([-1, 1], 2000)
     x = rng.standard_normal((2000, 20)) + np.outer(signs, np.eye(20)[0])
