@@ -41,7 +41,7 @@ sphinx:
     nb_merge_streams: true
     autodoc_typehints: none
     autodoc_member_order: bysource
-    autodoc_mock_imports: [torch, torchvision, safetensors]
+    autodoc_mock_imports: [ipywidgets, torch, torchvision, safetensors]
     # As fields of their own, attributes would lose their last underscore and their grouping.
     napoleon_custom_sections: [[Attributes, params_style]]
     napoleon_use_rtype: false

@@ -17,6 +17,7 @@ dependencies:
   - torchvision>=0.19
   - safetensors>=0.4
   - ipykernel>=6.29
+  - ipywidgets>=8.1
   - jupyterlab>=4.2
   - hypothesis
   - nbclient

@@ -28,7 +28,8 @@ _RELATIONS = {
 def reader_mode(enabled: bool = True, sentences: Sequence[str] = ()) -> None:
     """Suit the notebook to a reader who changes it, for the rest of the process.
 
-    A failed `check` then explains itself and lets the notebook go on.
+    A failed `check` then explains itself and lets the notebook go on, and an
+    explorer keeps its picture and sliders in the saved file, with no widget.
 
     Parameters
     ----------

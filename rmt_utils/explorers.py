@@ -1,4 +1,4 @@
-"""Figures with sliders: frames drawn in advance, which need no kernel."""
+"""Figures with sliders: live widgets, or frames drawn in advance that need no kernel."""
 
 import base64
 import io
@@ -68,7 +68,8 @@ def explore(
     """Display a figure that follows its sliders, with or without a kernel.
 
     A frame for every combination of values is stored with the output, at about
-    15 kB each. The sliders choose among those frames, so they outlive the kernel.
+    15 kB each. The site and `rmt_utils.checks.reader_mode` show those frames, which
+    outlive the kernel. Otherwise a widget calls `draw` again at each move.
 
     Parameters
     ----------
@@ -105,9 +106,14 @@ def explore(
         "frames": [_webp(frame(indices)) for indices in grid],
     }
     opening = frame(start)
-    page = {"text/html": _html(opening, alt, **static)}
-    # The book is built from the metadata, which nbval leaves alone, as it does images.
-    _display_figure(opening, alt, caption, page, {} if MODE.enabled else {"rmt_explorer": static})
+    if MODE.enabled:
+        _display_figure(opening, alt, caption, {"text/html": _html(opening, alt, **static)}, {})
+        return
+    widget = _live_widget(frame, list(sliders.values()), _png(opening))
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    live = {"application/vnd.jupyter.widget-view+json": view}
+    # The frames are metadata: nbval leaves them alone, as it does other images.
+    _display_figure(opening, alt, caption, live, {"rmt_explorer": static})
 
 
 def _pinned(fig: Figure, first: Figure) -> Figure:
@@ -140,3 +146,28 @@ def _html(opening: Figure, alt: str, sliders: list[dict[str, Any]], frames: list
     addresses = [f"data:image/webp;base64,{frame}" for frame in frames]
     script = SCRIPT.read_text("utf-8")
     return f"{explorer_html(picture, sliders, addresses)}<script>{script}</script>"
+
+
+def _live_widget(
+    frame: Callable[[Sequence[int]], Figure], sliders: Sequence[Slider], opening: bytes
+) -> Any:
+    import ipywidgets  # a reader's explorer needs none, so the first cell installs none
+
+    picture = ipywidgets.Image(value=opening, format="png", layout={"max_width": "740px"})
+    controls = [
+        ipywidgets.SelectionSlider(
+            options=[(text, index) for index, text in enumerate(slider._texts())],
+            value=slider._start_index(),
+            description=slider.label,
+            style={"description_width": "initial"},
+            layout={"width": "30em", "max_width": "100%"},
+        )
+        for slider in sliders
+    ]
+
+    def redraw(_change: object) -> None:
+        picture.value = _png(frame([control.value for control in controls]))
+
+    for control in controls:
+        control.observe(redraw, names="value")
+    return ipywidgets.VBox([picture, *controls])

@@ -31,11 +31,8 @@ class Number:
         return is_number and self.low <= value <= self.high and value < math.inf
 
     def __str__(self) -> str:
-        return f"a number {self._ends()}"
-
-    def _ends(self) -> str:
         upper = "upward" if self.high == math.inf else f"to {self.high:.10g}"
-        return f"from {self.low:.10g} {upper}"
+        return f"a number from {self.low:.10g} {upper}"
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,8 @@ class Whole(Number):
 
     def __str__(self) -> str:
         kinds = {1: "a whole number", 2: "an even number"}
-        return f"{kinds.get(self.step, f'a multiple of {self.step}')} {self._ends()}"
+        kind = kinds.get(self.step, f"a multiple of {self.step}")
+        return super().__str__().replace("a number", kind)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 import base64
 import io
 
+import ipywidgets
 import numpy as np
 import pytest
 from PIL import Image
@@ -37,7 +38,15 @@ def test_frames_are_stored_in_row_major_order(shown):
     assert frames == [(red, 0, blue) for red in (0, 1) for blue in (0, 0.4, 1)]
     assert centre_colour(base64.b64decode(data["image/png"])) == (1, 0, 0.4)
     assert data["text/plain"] == "A colour."
-    assert data["text/html"].count("data:image/webp") == 6
+
+
+def test_the_live_widget_draws_again(shown, monkeypatch):
+    boxes, box = [], ipywidgets.VBox
+    monkeypatch.setattr(ipywidgets, "VBox", lambda items: boxes.append(box(items)) or boxes[0])
+    explore(fill, SLIDERS, alt="A colour.", caption="Colours.")
+    picture, red, _ = boxes[0].children
+    red.index = 0
+    assert centre_colour(picture.value) == (0, 0, 0.4)
 
 
 def test_moving_axes_are_refused(shown):
@@ -45,7 +54,7 @@ def test_moving_axes_are_refused(shown):
         explore(lambda ax, top: ax.plot([0, top]), {"top": Slider("t", [1, 9])}, alt="", caption="")
 
 
-def test_a_reader_gets_every_frame_in_the_page(shown, monkeypatch):
+def test_a_reader_gets_every_frame_in_the_page_and_no_widget(shown, monkeypatch):
     monkeypatch.setattr(explorers.MODE, "enabled", True)
     explore(fill, SLIDERS, alt="A <b>colour</b>.", caption="Colours.")
     data, _ = shown[0]

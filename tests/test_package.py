@@ -8,7 +8,7 @@ from tools.run import HOME, first_figure
 
 
 def test_importing_the_package_loads_no_heavy_library():
-    code = "import sys, rmt_utils; print(*{'torch', 'matplotlib', 'IPython'} & set(sys.modules))"
+    code = "import sys, rmt_utils; print(*{'torch', 'matplotlib', 'ipywidgets'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 

@@ -24,6 +24,7 @@ def execute(notebook: nbformat.NotebookNode, folder: Path, *, allow_errors: bool
         kernel_name="python3",
         extra_arguments=["--log-level=ERROR"],
         record_timing=False,
+        store_widget_state=False,
         coalesce_streams=True,
         resources={"metadata": {"path": folder}},
         allow_errors=allow_errors,
@@ -34,11 +35,11 @@ def run(path: Path) -> None:
     """Execute one notebook; it is rewritten only if every cell succeeds."""
     notebook = nbformat.read(path, as_version=4)
     execute(notebook, path.parent)
-    notebook.metadata = nbformat.from_dict(METADATA)  # without the versions, which change
+    # Versions and widget identifiers change from run to run, so none is stored.
+    notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
-            if "rmt_explorer" in output.get("metadata", {}):  # which holds the frames already
-                del output["data"]["text/html"]
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     nbformat.write(notebook, path)
     if path.resolve() == HOME:  # the README shows this figure
         HOME.with_name("prediction.png").write_bytes(first_figure(HOME))

@@ -79,9 +79,7 @@ def require_class_targets(y: Array) -> None:
     else:
         valid = np.isin(y, (0, 1)).all() and (y.sum(axis=1) == 1).all()
     if not valid:
-        raise ValueError(
-            "error_rate needs classes; encode the targets as -1 and +1, or as one-hot rows."
-        )
+        raise ValueError("error_rate needs classes; give targets of -1 and +1, or one-hot rows.")
 
 
 def class_weights(class_weight: Any, classes: Array, index: Array, weights: Array) -> Array:

@@ -58,15 +58,11 @@ class Kernel:
 
     def features(self, x: Array, drawn: Sequence[Neurons]) -> Array:
         """Return the last layer's responses, a row for each sample."""
-        if self.depth == 1:
-            return _respond(self._layers[0], x, drawn[0])
-        result = np.empty((len(x), len(drawn[-1].weights)))
-        for rows in blocks(len(x), self.hidden_width, floats=2**22):
-            values = x[rows]
-            for layer, neurons in zip(self._layers[:-1], drawn[:-1], strict=True):
-                values = _respond(layer, values, neurons) / np.sqrt(self.hidden_width)
-            result[rows] = _respond(self._layers[-1], values, drawn[-1])
-        return result
+        if len(parts := list(blocks(len(x), self.hidden_width, floats=2**22))) > 1:
+            return np.vstack([self.features(x[rows], drawn) for rows in parts])
+        for layer, neurons in zip(self._layers[:-1], drawn[:-1], strict=True):
+            x = _respond(layer, x, neurons) / np.sqrt(self.hidden_width)
+        return _respond(self._layers[-1], x, drawn[-1])
 
     def limit_features(self, x: Array, width: int, rng: np.random.Generator) -> Array:
         """Draw the responses of ``width`` neurons that follow infinitely wide hidden layers."""

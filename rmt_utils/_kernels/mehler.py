@@ -7,7 +7,6 @@ semi-definite, and is exact on the diagonal and for repeated or opposite samples
 
 import bisect
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from .._base import Array, blocks, warn
 from .closed_forms import cosine
 from .hermite import FINEST_NODES, Expansion, expand
 
-Function: TypeAlias = Callable[[Array], Array]
+Function = Callable[[Array], Array]
 
 _EFFORTS = ((64, 512), (256, 1024), (1024, FINEST_NODES))  # (terms, nodes), tried in turn
 # Errors are relative to the largest Φ(x, x).

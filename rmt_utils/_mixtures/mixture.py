@@ -129,7 +129,6 @@ class Mixture:
 
     @property
     def _traces(self) -> Array:
-        """Return tr C_a."""
         return self._variances.sum(axis=1)
 
     def _trace_products(self, *, centred: bool = False, unit: float = 1.0) -> Array:
@@ -158,9 +157,7 @@ class Mixture:
 def require_mixture(value: object) -> None:
     """Raise unless the argument ``mixture`` is one."""
     if not isinstance(value, Mixture):
-        raise ValueError(
-            f"mixture is a {type(value).__name__}; build one with Mixture.fit(x, labels)."
-        )
+        raise ValueError(f"mixture is a {type(value).__name__}; build one with Mixture.fit.")
 
 
 def _symmetric_root(covariance: Array) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._base import Array
 
-TOLERANCE = 0.1  # the relative error from the pilot's size beyond which a prediction is refused
+_MOST_LEVERAGE = 0.1
 
 
 class Pilot(NamedTuple):
@@ -31,10 +31,11 @@ class Pilot(NamedTuple):
         """The share of the training set that the pilot cannot supply."""
         return float(max(1 - np.min(self.sizes / self.counts), 0))
 
-    def leverage(self, deltas: Array) -> Array:
-        """Return the mean of |h| over the samples, for the classes' δ along the last axis."""
+    def require_small_leverage(self, deltas: Array) -> None:
+        """Refuse a large mean of |h| over the samples, for the classes' δ along the last axis."""
         each = (1 - 1 / (1 + deltas)) * self.counts / (self.sizes - 1)
-        return np.average(np.abs(each), axis=-1, weights=self.counts)
+        if (np.average(np.abs(each), axis=-1, weights=self.counts) > _MOST_LEVERAGE).any():
+            self.refuse("their noise would widen the spectrum and blur its spikes")
 
     def refuse(self, effect: str) -> NoReturn:
         """Raise, with the remedies."""

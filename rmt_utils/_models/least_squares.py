@@ -31,9 +31,7 @@ def solve(
     if n >= width:
         beta, centre = _by_rows(features, width, y, weighting, penalty)
     else:
-        matrix = np.empty((n, width))
-        for rows in blocks(n, width, _BLOCK):
-            matrix[rows] = features(rows)
+        matrix = np.vstack([features(rows) for rows in blocks(n, width, _BLOCK)])
         centre = weighting.mean(matrix)
         matrix -= centre
         matrix *= np.sqrt(weighting.weights)[:, None]

@@ -136,9 +136,8 @@ def warn_unless_it_beats_guessing(
     remedies = ["intercept=True"] * (not problem.weighting.intercept)
     if classes is not None:
         totals = np.bincount(class_index(problem.y), problem.weighting.weights)
-        remedies += ["class_weight='balanced' to find a rare class"] * bool(
-            totals.max() > 2 * totals.min()
-        )
+        if totals.max() > 2 * totals.min():
+            remedies.append("class_weight='balanced' to find a rare class")
     warn(
         f"The best predicted error, {error:.3g} ± {found.standard_error:.2g}, does not "
         f"clearly beat always guessing the {'mean' if classes is None else 'commonest class'}, "

@@ -149,8 +149,8 @@ class Tuning:
         """
         if self.classes is None:
             raise ValueError("This search was for regression; use network().")
-        parameters = self._parameters(setting) | {"class_weight": self.class_weight}
-        return RandomFeatureClassifier(**parameters, random_state=random_state)
+        classifier = RandomFeatureClassifier(**self._parameters(setting))
+        return classifier.set_params(random_state=random_state, class_weight=self.class_weight)
 
     def plot(self, axes: "tuple[Axes, Axes] | None" = None) -> "Figure":
         """Plot the error against the width, at the best ridge, and against the ridge.

@@ -145,8 +145,7 @@ class Resolvents:
         solver, gamma = self._solver, self._gamma
         null = (solver.p - solver.rank) / solver.n / np.outer(gamma, with_conjugates(gamma))
         classes = np.append(solver.group, -1)
-        for pairs, outside in zip(
-            solver.covariances.pair_traces(self._matrices), null, strict=True
-        ):
+        traces = solver.covariances.pair_traces(self._matrices)
+        for pairs, outside in zip(traces, null, strict=True):
             pairs[:, -1, -1] += outside
             yield pairs[:, classes[:, None], classes]

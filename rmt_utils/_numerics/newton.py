@@ -46,17 +46,14 @@ class FixedPoint(NamedTuple):
     squares: Array  # (m, k), tr(C_a R²)/n
 
     def take(self, rows: Array | slice | list[int]) -> "FixedPoint":
-        """Return the solution at some of the γ."""
         return FixedPoint(*(field[rows] for field in self))
 
     def put(self, rows: Array | slice | list[int], other: "FixedPoint") -> None:
-        """Overwrite the solution at some of the γ."""
         for field, value in zip(self, other, strict=True):
             field[rows] = value
 
     @property
     def solved(self) -> Array:
-        """Return where δ was found."""
         return np.asarray(np.isfinite(self.delta).all(axis=1))
 
     @property

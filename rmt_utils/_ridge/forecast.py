@@ -111,9 +111,8 @@ def _power_laws(each: Array) -> tuple[Law, Law]:
     squared, misfits = np.maximum(each.mean(axis=1), 1e-300), {}
     for exponent in _EXPONENTS:
         design = np.column_stack([np.ones(len(squared)), _ANCHORS**-exponent])
-        (floor, gain), misfit = nnls(
-            design * (squared[-1] / squared)[:, None], np.ones(len(design))
-        )
+        design *= (squared[-1] / squared)[:, None]
+        (floor, gain), misfit = nnls(design, np.ones(len(design)))
         misfits[Law(floor * squared[-1], gain * squared[-1], exponent)] = round(misfit, 12)
     laws = sorted(misfits, key=misfits.__getitem__)
     slow = next(law for law in laws if law.exponent <= 1)

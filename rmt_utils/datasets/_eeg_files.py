@@ -24,7 +24,6 @@ class BonnSet(NamedTuple):
 
     @property
     def archive(self) -> str:
-        """The name of the zip file."""
         return f"{self.prefix.lower()}.zip"
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations  # the site documents this package with torch mocked
 
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -15,15 +15,13 @@ SHIPPED = Path(__file__).parent / "weights"
 # The only metadata: safetensors orders several keys at random, and files would then differ.
 FORMAT_VERSION = "1"
 
-_Network = TypeVar("_Network", Generator, Classifier)
-
 
 def weights_path(kind: type[nn.Module], folder: str | Path | None) -> Path:
     """Return the file that holds a network of this class."""
     return Path(SHIPPED if folder is None else folder) / f"{kind.__name__.lower()}.safetensors"
 
 
-def _load(kind: type[_Network], folder: str | Path | None) -> _Network:
+def _load(kind: type[nn.Module], folder: str | Path | None) -> Any:
     path = weights_path(kind, folder)
     remedy = "reinstall the package, or retrain with make models in a checkout"
     if not path.is_file():

@@ -79,7 +79,7 @@ def test_install(python, tmp_path, source):
 
 
 def test_a_notebook_installs_the_package_and_leaves_colabs_kernel_alone(python, tmp_path, browser):  # noqa: F811
-    python("-m", "pip", "install", "ipykernel==6.17.1", "nbclient")
+    python("-m", "pip", "install", "ipykernel==6.17.1", "ipywidgets==7.7.1", "nbclient")
     before = set(python("-m", "pip", "freeze").stdout.splitlines())
     commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=ROOT, text=True).strip()
     here = Repository(ROOT.as_uri().replace("file://", "file://localhost"), commit)

@@ -94,6 +94,7 @@ def test_a_released_name_takes_its_released_arguments(name, released):
 
 
 def test_the_notebook_helpers_run_as_released(capsys):
+    pytest.importorskip("ipywidgets")
     from rmt_utils import checks, explorers, plotting
 
     assert_allclose(checks.mean_and_error(runs=[1, 3]), [2, 1])

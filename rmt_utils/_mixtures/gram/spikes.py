@@ -57,13 +57,9 @@ class Secular:
         image = Resolvents(self.solver, np.array([gamma]), delta[None]).apply(self.signal)[0]
         return np.diag(1 + delta) + self.signal.T @ image, image
 
-    def at_edge(self, edge: Edge) -> Array:
-        """Return H at an edge."""
-        return self.matrix(-edge.x, edge.delta)[0]
-
     def count_beyond(self, edge: Edge) -> int:
         """Return the number of spikes to the right of an edge above 0, without finding them."""
-        return _negatives(self.at_edge(edge))
+        return _negatives(self.matrix(-edge.x, edge.delta)[0])
 
     def _evaluate(self, x: float, near: FixedPoint | None) -> tuple[FixedPoint, Array, Array]:
         """Return the solution, H and dH/d log x in a gap."""

@@ -9,7 +9,6 @@ from ..._base import Array, require_memory
 from ..._base.inputs import as_complex_points, as_count, as_floats, require_choice
 from ..._numerics.fixed_point import Solver
 from ..mixture import Mixture, require_mixture
-from ..pilot import TOLERANCE
 from ..scales import require_resolved
 from .accuracy import accuracy_from_spikes, require_idle_bulk
 from .bulk import Bulk, at_zero
@@ -194,10 +193,8 @@ class GramTheory:
             return 0.0 if norm else np.inf
         # Rescaled, so that faint means are not lost beside 1 + δ.
         unit = Secular(self._solver, self._mixture.means * (np.sqrt(edge.x) / norm))
-        root = np.sqrt(1 + edge.delta)
-        return float(
-            edge.x / (1 - np.linalg.eigvalsh(unit.at_edge(edge) / np.outer(root, root))[0])
-        )
+        matrix, root = unit.matrix(-edge.x, edge.delta)[0], np.sqrt(1 + edge.delta)
+        return float(edge.x / (1 - np.linalg.eigvalsh(matrix / np.outer(root, root))[0]))
 
     def clustering_accuracy(self, method: str = "k-means", n_vectors: int | None = None) -> float:
         """Predict the share of samples that spectral clustering puts in the right class.
@@ -279,9 +276,8 @@ class GramTheory:
 
     def _check_pilot(self, deltas: ArrayLike) -> None:
         """Raise if the noise of fitted moments moves the spectrum where δ takes these values."""
-        pilot, k = self._mixture._pilot, len(self._mixture.counts)
-        if pilot and (pilot.leverage(np.reshape(deltas, (-1, k))) > TOLERANCE).any():
-            pilot.refuse("their noise would widen the spectrum and blur its spikes")
+        if pilot := self._mixture._pilot:
+            pilot.require_small_leverage(np.reshape(deltas, (-1, len(pilot.sizes))))
 
     def _check_spikes(self, roots: list[Root], expected: int) -> None:
         """Check the pilot at the spikes, and at the edge if the bulk may hide one."""

@@ -24,7 +24,6 @@ class Moments(NamedTuple):
     infinite: Array  # (2, m, k): where the covariance gives only the shape of one that diverges
 
     def put(self, rows: Array | slice, other: "Moments") -> None:
-        """Overwrite some of the settings."""
         for field, value in zip(self, other, strict=True):
             field[:, rows] = value
 
