@@ -79,7 +79,8 @@ def flow() -> list[Row]:
 def _mnist_mixture(digits: tuple[int, ...], counts: tuple[int, ...]) -> rmt.Mixture:
     x, labels = rmt.datasets.load_mnist(digits=digits)
     x -= x.mean(axis=0)
-    return rmt.Mixture.fit(x / x.std(), labels, counts)
+    fitted = rmt.Mixture.fit(x / x.std(), labels)  # the simulations take its moments as exact
+    return rmt.Mixture(fitted.means, fitted.covariances, counts)
 
 
 def _inversion(mixture: rmt.Mixture) -> Callable[[], Array]:

@@ -16,7 +16,8 @@ from .._ridge.problem import Problem, as_problem
 from .search import Comparison, Search
 from .tuning import Tuning
 
-_ACTIVATIONS: tuple[Any, ...] = "linear", *(Layer(name, bias=1) for name in ("relu", "erf", "cos"))
+# A larger bias would silence many ReLU neurons, and the theory would flatter narrow networks.
+_ACTIVATIONS = "linear", Layer("relu", bias=0.5), Layer("erf", bias=1), Layer("cos", bias=1)
 RIDGES = np.array([float(f"{digit}e{power}") for power in range(-8, 2) for digit in (1, 3)])
 
 
@@ -51,7 +52,7 @@ def tune(
         The validation samples, and their labels or targets. Without them, each
         training sample is left out in turn, with any copies of it, at no greater cost.
     activations : sequence of str, callable, Layer or Deep
-        Each as in `kernel`. By default "linear", and "relu", "erf" and "cos" with a bias of 1.
+        Each as in `kernel`. By default "linear", and "relu", "erf" and "cos" with biases.
     widths : array_like
         The numbers of neurons N, of which one may be ``inf``.
     ridges : array_like, optional

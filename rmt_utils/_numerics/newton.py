@@ -130,9 +130,8 @@ class Equation:
         turning: Array = gamma != radius
         # The map is concave and increasing, so from this upper bound Newton's method descends.
         bound = self.covariances.means / radius[:, None]
-        start = self.newton(
-            radius, bound, np.where(turning, _STAGE_TOLERANCE, tolerance), patience=500
-        )
+        tolerances = np.where(turning, _STAGE_TOLERANCE, tolerance)
+        start = self.newton(radius, bound, tolerances, patience=500)
         _require_solved(start, gamma)
         result = FixedPoint(*(field.astype(gamma.dtype) for field in start))
         if turning.any():
@@ -151,9 +150,8 @@ class Equation:
             trial = angle[active] * factor[active]
             last = (trial <= np.abs(goal[active])) | (factor[active] < _LEAP_FACTOR)
             target = np.where(last, gamma[active], -np.abs(here.gamma) * np.exp(-1j * trial))
-            found = self.newton(
-                target, here.guess(target), np.where(last, tolerance, _STAGE_TOLERANCE)
-            )
+            tolerances = np.where(last, tolerance, _STAGE_TOLERANCE)
+            found = self.newton(target, here.guess(target), tolerances)
             solved = found.solved
             start.put(active[solved], found.take(solved))
             angle[active[solved]] = trial[solved]

@@ -89,9 +89,8 @@ def sweep(equation: Equation, sketch: Equation | None, gamma: Array) -> tuple[Ar
                 if alike and error <= tolerance and width <= _INTERPOLATED:
                     exact.delta[between] = cubic([start, stop], between)
                 elif stop - start > 1:
-                    intervals.append(
-                        (start, stop, alike and error / _HALVING_GAIN < misfit(sketched, row))
-                    )
+                    is_better = error / _HALVING_GAIN < misfit(sketched, row)
+                    intervals.append((start, stop, alike and is_better))
     return np.sort(nodes), exact.delta
 
 
@@ -120,6 +119,5 @@ def _refine(
 
 def _cubic(nodes: Array, values: Array, slopes: Array) -> KroghInterpolator:
     """Return the polynomial with these values and slopes, (q, k), at q complex nodes."""
-    return KroghInterpolator(
-        np.repeat(nodes, 2), np.hstack([values, slopes]).reshape(2 * len(nodes), -1)
-    )
+    conditions = np.hstack([values, slopes]).reshape(2 * len(nodes), -1)
+    return KroghInterpolator(np.repeat(nodes, 2), conditions)

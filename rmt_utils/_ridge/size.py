@@ -17,7 +17,7 @@ from .._numerics.scores import Scores
 from .held_out import LeftOut, shrinkage
 from .smoother import Smoother, is_dense, smoother
 from .spectrum import Spectrum
-from .width import effective_penalties, over_slack, shares_of_error
+from .width import effective_penalties, mean_misses, over_slack, shares_of_error
 
 _MAX_STEPS = 60
 _NUDGE = 1e-3  # the relative step in λ of a derivative
@@ -175,7 +175,7 @@ def best_ridge(train: Spectrum, pool: LeftOut, size: int, width: float) -> float
     # One huge column makes the unit huge, and must not hide the ridges that suit the others.
     least = max(np.median(np.append(pool.values, unit)) / 100, 1000 * train.leverages.lost)
     kappas = unit * 10 ** np.arange(min(np.floor(np.log10(least / unit)), -6), 5.1, 0.25)
-    left_out = [np.sum((pool.means(kappa[None]) - pool.targets) ** 2) / m for kappa in kappas]
+    left_out, novelty = mean_misses(pool, kappas)
     # With df and df₂ the sums of the shares fitted and of their squares, the mean of Σ_j J_ij
     # is (1/π - 1)(M (M - 2 df + df₂) / (M - df)² - 1).
     shrink, null = shrinkage(pool.values, kappas), m - pool.intercept - len(pool.values)
@@ -190,7 +190,7 @@ def best_ridge(train: Spectrum, pool: LeftOut, size: int, width: float) -> float
         signal = gains @ np.sum(train.targets**2, axis=1)
         signal += (m / size - 1) * np.where(possible, errors, 0) * gains.sum(axis=1)
         slack = width - np.sum((1 - shrink) ** 2, axis=1)
-        noise = signal * pool.novelties(kappas).mean(axis=1) / np.maximum(slack, 1e-9)
+        noise = signal * novelty / np.maximum(slack, 1e-9)
         penalties = penalties * (1 - degrees / width)
         errors = np.where(penalties > 0, errors + noise / np.where(possible, 1 - gain, 1), np.inf)
     # A flat curve ties to rounding, and then the largest ridge is the safest.

@@ -65,7 +65,7 @@ def predict(
     s, effective = train.values, effective_penalties(train.values, widths, ridges * train.n)
     traces = _smoothly(partial(_traces, train), effective)
     if pooled := not (rates or each):  # one sample then stands for all
-        misses, novelties = _smoothly(partial(_mean_over, test), effective)[..., None]
+        misses, novelties = mean_misses(test, effective)[..., None]
     size = 1 if pooled else train.targets.shape[1] * train.n + test.targets.size
     for rows in blocks(len(widths), size, 2**19):
         lam, excess = effective[rows], widths[rows] - len(s)
@@ -105,10 +105,14 @@ def _traces(train: Spectrum, lam: Array) -> Array:
     return np.array([shrink.sum(1), squares.sum(1), signal, squares @ s, squares @ power])
 
 
-def _mean_over(test: HeldOut, lam: Array) -> Array:
-    """Return the held-out samples' mean squared bias and mean novelty."""
-    each = np.array([np.sum((test.means(lam) - test.targets) ** 2, axis=2), test.novelties(lam)])
-    return each @ test.weights / len(test.weights)
+def mean_misses(test: HeldOut, penalties: Array) -> Array:
+    """Return the held-out samples' mean squared bias and mean novelty, of shape (2, b)."""
+
+    def at(lam: Array) -> Array:
+        squares = np.sum((test.means(lam) - test.targets) ** 2, axis=2)
+        return np.array([squares, test.novelties(lam)]) @ test.weights / len(test.weights)
+
+    return _smoothly(at, penalties)
 
 
 def _smoothly(function: Callable[[Array], Array], lam: Array) -> Array:

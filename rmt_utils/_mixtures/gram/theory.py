@@ -170,14 +170,9 @@ class GramTheory:
         )
         roots = self._outer_roots + self._inner_roots
         self._check_spikes(roots, expected=np.linalg.matrix_rank(self._mixture.means, rtol=1e-2))
-        return [
-            Spike(
-                float(root.x / self._ratio),
-                root.alignment.copy(),
-                self._secular.fluctuations([root]).ravel(),
-            )
-            for root in roots
-        ]
+        spreads = (self._secular.fluctuations([root]).ravel() for root in roots)
+        pairs = zip(roots, spreads, strict=True)
+        return [Spike(float(r.x / self._ratio), r.alignment.copy(), spread) for r, spread in pairs]
 
     def threshold(self) -> float:
         r"""Return ζ, the value of :math:`\|M^\top M\|` above which a spike passes the right edge.
