@@ -2,10 +2,12 @@
 addEventListener("load", async () => {
   await window.MathJax?.startup?.promise;
   const update = (box) => {
-    const goesOn = box.scrollWidth - box.clientWidth - box.scrollLeft > 2;
+    // An accent drawn before its font arrives leaves a false scrollWidth, so ask the formula.
+    const inline = box.closest("span.math") && box.querySelector("mjx-math");
+    const goesOn = (inline?.offsetWidth ?? box.scrollWidth) - box.clientWidth - box.scrollLeft > 2;
     box.classList.toggle("rmt-goes-on", goesOn);
     if (box.scrollWidth - box.clientWidth <= 2) box.hint?.setAttribute("hidden", "");
-    else if (!box.closest("span.math")) {
+    else if (!inline) {
       box.hint ??= Object.assign(document.createElement("div"), {
         className: "rmt-scroll-hint",
         textContent: "scroll →",
