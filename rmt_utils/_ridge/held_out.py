@@ -29,9 +29,8 @@ class TestSet:
     @cached_property
     def typical_diagonal(self) -> float:
         """The mean of Φ(x̂, x̂)."""
-        return self.outside.mean() + np.einsum("ij,ij->", *[self.coordinates] * 2) / len(
-            self.outside
-        )
+        inside = np.einsum("ij,ij->", self.coordinates, self.coordinates)
+        return self.outside.mean() + inside / len(self.outside)
 
     def means(self, penalties: Array) -> Array:
         """Return YGφ, of shape (b, m, d)."""
@@ -115,11 +114,9 @@ def _smooth(basis: Array, gains: Array, columns: Array) -> Array:
 
 def _times(rows: Array, basis: Array) -> Array:
     """Multiply by ``basis``ᵀ, of which NumPy would make a complex copy."""
-    return (
-        rows.real @ basis.T + 1j * (rows.imag @ basis.T)
-        if rows.dtype == complex
-        else rows @ basis.T
-    )
+    if rows.dtype == complex:
+        return rows.real @ basis.T + 1j * (rows.imag @ basis.T)
+    return rows @ basis.T
 
 
 def _diagonals(basis: Array, gains: Array) -> Array:

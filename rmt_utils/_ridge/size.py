@@ -5,7 +5,7 @@ The right side is concave and increasing in κ, with the Jacobian J. So Newton's
 from any point where J contracts, and the variances solve the same linear system.
 """
 
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,7 +54,7 @@ def predict(
     if least > ridge * size and (leverages.lost or least > lowest / 100):  # it is not far below
         leverages = leverages._replace(lost=max(leverages.lost, least / share))
 
-    @cache
+    @lru_cache(maxsize=1)  # a solution can hold M × M matrices
     def at(lam: float) -> tuple[Smoother, Array, Array, Array]:
         return _fixed_point(pool, y, size, lam, tolerance if np.isinf(width) else 1e-9)
 
@@ -68,7 +68,9 @@ def predict(
         above = 2 * (penalty + share * train.values.sum() / width)
         lam = np.exp(brentq(excess, np.log(lam), np.log(above), xtol=1e-7))
     own, kappa, deltas, residuals = at(lam)
+    fitted = np.array([degrees(lam)])
     covariances = _covariances(own, share, kappa, residuals, rates, tolerance)
+    del own  # so that the solves below stay within what was checked to fit
     scores = Scores(
         (pool.targets - residuals)[None], covariances[None], np.ones((1, 1)), pool.targets,
         pool.weights, np.zeros(1, int),
@@ -83,13 +85,13 @@ def predict(
 
         ends = zip(sums(lam * (1 + _NUDGE)), sums(lam * (1 - _NUDGE)), strict=True)
         signal, slopes, fall = ((high - low) / (2 * _NUDGE * lam) for high, low in ends)
-        slack = np.array([width - degrees(lam) - lam * fall])
+        slack = width - fitted - lam * fall
         (scales,) = over_slack(-(lam**2) * slopes[None], slack, pool.typical_diagonal)
         signal = (signal + signal.T) / 2 if rates else np.trace(signal).reshape(1, 1)
         covariances += np.minimum(scales, 1e300)[:, None, None] * signal
         training_error -= lam**2 * fall * np.trace(signal) / max(slack[0], 1e-300) / size
         (luck,) = shares_of_error(scores, y, np.trace(signal) * scales.mean(keepdims=True))
-    typical, fitted = np.median(kappa, keepdims=True), np.array([degrees(lam)])
+    typical = np.median(kappa, keepdims=True)
     scores.standing[:] = leverages.standing(typical, fitted, luck, luck, np.array([np.inf]))
     return Solution(scores, deltas, float(training_error))
 
@@ -124,6 +126,7 @@ def _fixed_point(
         else:
             root = np.sqrt(kappa)[:, None]
             return own, kappa, deltas, root * own.apply(y / root) / own.diagonal[:, None]
+        del own  # before the next is made
     raise _unsolved(size)
 
 

@@ -163,3 +163,13 @@ def test_blocks_cover_each_row_once(rows, row_size):
     parts = list(memory.blocks(rows, row_size, floats=10))
     assert [i for part in parts for i in range(part.start, part.stop)] == list(range(rows))
     assert all((part.stop - part.start) * row_size <= max(10, row_size) for part in parts)
+
+
+@pytest.mark.parametrize("width", [np.inf, 100])
+def test_a_pool_is_solved_within_the_six_matrices_checked_for(width, rng, peak_bytes):
+    x = rng.standard_normal((600, 12))
+    theory = rmt.SampleTheory(x, np.sin(x[:, 0]), "relu")
+    built, _ = tracemalloc.get_traced_memory()
+    tracemalloc.reset_peak()
+    theory.errors(200, 1e-3, width)
+    assert peak_bytes() - built < 6 * 8 * len(x) ** 2

@@ -267,7 +267,7 @@ class GramTheory:
         pilot = self._mixture._pilot
         if pilot and (pilot.sizes <= np.minimum(pilot.counts, self._solver.p)).any():
             pilot.refuse("their number limits the rank, which would inflate the atom at 0")
-        return at_zero(self._solver)
+        return self._at_zero
 
     def _check_pilot(self, deltas: ArrayLike) -> None:
         """Raise if the noise of fitted moments moves the spectrum where δ takes these values."""
@@ -278,6 +278,10 @@ class GramTheory:
         """Check the pilot at the spikes, and at the edge if the bulk may hide one."""
         hiding = [self._right_edge.delta] if len(roots) < max(expected, 1) else []
         self._check_pilot([root.delta for root in roots] + hiding)
+
+    @cached_property
+    def _at_zero(self) -> tuple[float, float]:
+        return at_zero(self._solver)
 
     @cached_property
     def _edges(self) -> list[Edge] | None:
