@@ -17,11 +17,12 @@ from ._mixtures.linear.theory import LinearTheory
 from ._mixtures.mixture import Mixture
 from ._mixtures.taylor_kernel import class_separation, kernel_coefficients, taylor_kernel
 from ._mixtures.universality import universality_diagnostic
-from ._models.learning import LearningCurve, SamplesNeeded, learning_curve
+from ._models.curves import learning_curve
+from ._models.encoder import TableEncoder
+from ._models.learning import LearningCurve, SamplesNeeded
 from ._models.networks import RandomFeatureClassifier, RandomFeatureRidge
 from ._models.scaler import UnitScaler
 from ._models.self_tuned import RandomFeatureClassifierCV, RandomFeatureRidgeCV
-from ._models.table_encoder import TableEncoder
 from ._models.tune import tune
 from ._models.tuning import Setting, Tuning
 from ._ridge.theories import RandomFeatureTheory, SampleTheory

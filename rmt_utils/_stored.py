@@ -19,7 +19,7 @@ from ._mixtures.gram import spikes
 from ._mixtures.gram import theory as gram
 from ._mixtures.linear.scores import ScoreModel
 from ._mixtures.linear.theory import LinearTheory
-from ._models import networks, scaler, self_tuned, tuning
+from ._models import encoder, networks, scaler, self_tuned, tuning
 from ._numerics.fixed_point import Solver
 from ._numerics.newton import Equation
 from ._ridge.forecast import Curve, Law
@@ -46,7 +46,7 @@ def _made_by(make: Callable[..., Any]) -> type:
 
 
 def _network(state: State) -> State:
-    added: State = {"fit_intercept": False}
+    added: State = {"fit_intercept": False, "centres": None}
     if "coef_" in state:
         added |= {"activation_": state["activation"], "_squared_lengths": (0.0, 0.0)}
         added |= {"biases_": np.zeros(len(state["weights_"])), "intercept_": 0.0}
@@ -59,7 +59,49 @@ def _self_tuned(state: State) -> State:
         state["search_"].__dict__.update(
             classes=state["classes_"], class_weight=state["class_weight"]
         )
-    return state | ({"ridge_": state["ridge_"] / state["width_"]} if "ridge_" in state else {})
+    if "ridge_" in state:
+        plain = state["scaler_"]
+        plain.map, plain.first_wild = plain.transform, _nothing
+        state["ridge_"] /= state["width_"]
+        state["_answers"] = _NoAnswers(search=state.pop("search_"))
+    return state
+
+
+def _nothing(*_: Any) -> None:
+    return None
+
+
+class _NoAnswers(SimpleNamespace):
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError("A model from version 0.2.0 has no left-out outputs; fit it again.")
+
+
+def _encoder(state: State) -> State:
+    if (steps := state.pop("_steps", None)) is None:
+        return state
+    parts, (_, unit), used = steps[0].named_transformers_, steps.steps[1], state["_used"]
+    words = [name for name, reading in used.items() if reading.kind == "category"]
+    numbers = [name for name in used if name not in words]
+    mean, scale = unit.mean_.copy(), unit.scale_.copy()
+    medians, gaps, slots = {}, [], {}
+    if k := len(numbers):
+        imputer, standard = parts["numbers"]
+        medians = {(name, 0): m for name, m in zip(numbers, imputer.statistics_, strict=True)}
+        gaps = [numbers[i] for i in parts["missing"].features_]
+        mean[:k], scale[:k] = (
+            standard.mean_ + standard.scale_ * mean[:k],
+            standard.scale_ * scale[:k],
+        )
+    features = [(name, str(name)) for name in numbers] + [(a, f"{a} is missing") for a in gaps]
+    for i, name in enumerate(words):
+        known, rare = parts["words"].categories_[i], parts["words"].infrequent_categories_[i]
+        # Counted so, the same categories are again the rare ones.
+        counted = np.repeat(known, 1 if rare is None else 2 - np.isin(known, rare))
+        most = len(known) - (0 if rare is None else len(rare) - 1)
+        slots[name], labels = encoder._slots(counted, most, len(features))
+        features += [(name, f"{name} {label}") for label in labels]
+    added = {"_medians": medians, "_gaps": gaps, "_slots": slots, "_features": features}
+    return state | added | {"_mean": mean, "_scale": scale, "_refuses": False}
 
 
 def _tuning(state: State) -> State:
@@ -153,6 +195,7 @@ _GONE: dict[str, str | dict[str, Any]] = {
     "_samples.pool": {"Pool": SimpleNamespace},
     "_samples.theory": {"SampleTheory": _becoming(SampleTheory, _sample_theory)},
     "_models.network": _NETWORKS,
+    "_models.table_encoder": {"TableEncoder": _becoming(encoder.TableEncoder, _encoder)},
     "_models.result": _TUNING,
     "_models.self_tuning": {
         kind.__name__: _becoming(kind, _self_tuned)

@@ -226,5 +226,7 @@ def _as_names(names: Sequence[str]) -> Sequence[str]:
     if isinstance(names, str) or not isinstance(names, Collection) or not len(names):
         raise ValueError(f"activations is {names!r}; pass a list of names, as in ['relu'].")
     for name in names:
-        inputs.require_choice(name, "name in activations", NAMED)
+        inputs.require_choice(
+            name, "name in activations", [a for a in NAMED if not NAMED[a].cauchy]
+        )
     return names

@@ -31,10 +31,12 @@ def _guess_task(y: Any, x: Array) -> str:
     if holds_text(y, "y"):
         return "classification"
     targets = as_targets(y, "y", x)
-    distinct = len(np.unique(targets))
+    distinct = len(counts := np.unique(targets, return_counts=True)[1])
     if targets.shape[1] > 1 or np.any(targets % 1) or distinct > max(len(x) / 3, 2):
         return "regression"
-    if distinct > _MOST_CLASSES_GUESSED:
+    # Counts tail off: the largest is seldom seen.
+    tails_off = distinct > 2 and counts[-1] < min(counts.max() / 10, max(5, len(x) / 100))
+    if distinct > _MOST_CLASSES_GUESSED or tails_off:
         raise ValueError(
             f"y holds {distinct} distinct whole numbers, which could be labels or quantities; "
             "pass task='classification' or task='regression'."

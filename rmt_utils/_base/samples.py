@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from sklearn.utils.extmath import row_norms
 
 from .messages import warn
 from .types import Array
@@ -11,7 +13,7 @@ _SLACK = 10  # the factor by which squared lengths may differ unremarked
 
 def squared_norms(x: Array, name: str = "x") -> Array:
     """Return each row's squared length, refusing those whose products would overflow."""
-    norms = np.einsum("ij,ij->i", x, x)
+    norms = row_norms(x, squared=True)
     if not norms.max() < 1e150:
         raise ValueError(f"{name} has entries too large for double precision; scale it down.")
     return norms
@@ -27,7 +29,7 @@ def warn_if_scale_differs(x: Array, name: str, training: tuple[float, float]) ->
     """Compare new samples with the `typical_lengths` of the training samples."""
     mean, median = typical_lengths(x, name)
     # Medians, so that outliers do not count; and a handful of samples may all be short by chance.
-    if median > _SLACK * training[0] > 0 or (len(x) >= 10 and _SLACK * mean < training[1]):
+    if median > _SLACK * training[0] > 0 or (x.shape[0] >= 10 and _SLACK * mean < training[1]):
         warn(
             f"The rows of {name} have mean squared length {mean:.3g}, against {training[0]:.3g} "
             f"in training. If the training samples were scaled, apply that scaler to {name} too."
@@ -54,9 +56,14 @@ def warn_of_scale(x: Array, names: list[object] | None, *, any_length: bool = Fa
 
 def originals(x: Array, y: Array) -> Array:
     """Give each row a number, which its copies share unless chance explains them."""
-    rows = np.array([a.tobytes() + b.tobytes() for a, b in zip(x, y, strict=True)], object)
-    numbers, distinct = pd.factorize(rows)
-    if copies := len(x) - len(distinct):
+    n, pieces = len(y), (x.indices, x.data) if sparse.issparse(x) else ()
+    parts = zip(
+        *(np.split(piece, x.indptr[1:-1]) for piece in pieces) if pieces else [x], y, strict=True
+    )
+    numbers, distinct = pd.factorize(
+        np.array([hash(tuple(a.tobytes() for a in row)) for row in parts])
+    )
+    if (copies := n - len(distinct)) and not pieces:
         # Rows of a few coarse columns coincide naturally, and will do so in new data too.
         shares = (np.unique(column, return_counts=True)[1] / len(x) for column in x.T)
         if copies < 100 * len(x) ** 2 / 2 * np.prod([share @ share for share in shares]):

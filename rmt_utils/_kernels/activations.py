@@ -20,6 +20,7 @@ class Activation(NamedTuple):
     name: str
     function: Callable[[Array], Array]
     closed_form: Callable[[Array, Array, Array], Array] | None = None
+    cauchy: bool = False  # whether each neuron's weights are divided by one more |N(0, 1)|
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,10 @@ def _store_as_floats(activation: LeakyReLU | Quadratic) -> None:
         object.__setattr__(activation, name, as_scalar(as_floats(value, name), name))
 
 
+def _wave(t: Array) -> Array:
+    return np.sqrt(2) * np.sin(t + np.pi / 4)  # cos t + sin t
+
+
 _FAMILIES: dict[type, Any] = {LeakyReLU: closed.leaky_relu, Quadratic: closed.quadratic}
 NAMED = {
     activation.name: activation
@@ -79,7 +84,8 @@ NAMED = {
         Activation("sin", np.sin, closed.sin),
         Activation("erf", special.erf, closed.erf),
         Activation("cos", np.cos, closed.cos),
-        Activation("fourier", lambda t: np.sqrt(2) * np.sin(t + np.pi / 4), closed.fourier),
+        Activation("fourier", _wave, closed.fourier),
+        Activation("laplace", _wave, closed.laplace, cauchy=True),
         Activation("gauss", lambda t: np.exp(-t * t / 2), closed.gauss),
         Activation("relu", lambda t: np.maximum(t, 0), closed.leaky_relu),
         Activation("abs", np.abs, closed.absolute),

@@ -46,6 +46,11 @@ def fourier(g: Array, a: Array, b: Array) -> Array:
     return np.exp(np.minimum(g - (a + b) / 2, 0))
 
 
+def laplace(g: Array, a: Array, b: Array) -> Array:
+    # The root would magnify the rounding of a zero distance to 1e-8.
+    return np.exp(-np.sqrt(np.maximum((1 - _PARALLEL) * a + (1 - _PARALLEL) * b - 2 * g, 0)))
+
+
 def erf(g: Array, a: Array, b: Array) -> Array:
     return 2 / np.pi * np.arcsin(np.clip(g / np.sqrt(0.5 + a) / np.sqrt(0.5 + b), -1, 1))
 

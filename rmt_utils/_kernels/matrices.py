@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dpstrf
+from scipy.sparse import issparse
 
 from .._base import Array, blocks, require_memory
 from .._base.frames import column_names, require_same_columns
@@ -32,7 +33,7 @@ class Products(NamedTuple):
 class Neurons(NamedTuple):
     """One draw of a layer."""
 
-    weights: Array  # (N, p), standard normal: the layer's scale is applied to them later
+    weights: Array  # (N, p): the layer's scale is applied to them later
     biases: Array  # (N,)
 
 
@@ -58,7 +59,7 @@ class Kernel:
 
     def features(self, x: Array, drawn: Sequence[Neurons]) -> Array:
         """Return the last layer's responses, a row for each sample."""
-        if len(parts := list(blocks(len(x), self.hidden_width, floats=2**22))) > 1:
+        if len(parts := list(blocks(x.shape[0], self.hidden_width, floats=2**22))) > 1:
             return np.vstack([self.features(x[rows], drawn) for rows in parts])
         for layer, neurons in zip(self._layers[:-1], drawn[:-1], strict=True):
             x = _respond(layer, x, neurons) / np.sqrt(self.hidden_width)
@@ -95,8 +96,9 @@ def kernel(activation: ActivationLike, x: ArrayLike, x2: ArrayLike | None = None
     activation : str, callable, Layer or Deep
         "linear", "sin", "erf", "cos", "gauss" (:math:`e^{-t^2/2}`), "relu",
         "abs", "sign", "step" (both 0 at 0), "tanh", "gelu", "fourier" (cos + sin,
-        whose kernel is :math:`e^{-\|x - x'\|^2/2}`), a `LeakyReLU`, a `Quadratic`,
-        or any function that acts on each entry of a NumPy array. A `Layer` gives
+        whose kernel is :math:`e^{-\|x - x'\|^2/2}`), "laplace" (the same, with each w
+        divided by the size of one more normal: :math:`e^{-\|x - x'\|}`), a `LeakyReLU`, a
+        `Quadratic`, or any function that acts on each entry of a NumPy array. A `Layer` gives
         any of these a scale and a bias, and a `Deep` stacks several.
     x : array_like of shape (n, p)
         The samples :math:`x_i`. They are not rescaled.
@@ -137,7 +139,12 @@ def kernel(activation: ActivationLike, x: ArrayLike, x2: ArrayLike | None = None
 def inner_products(x: Array, x2: Array | None = None) -> Products:
     """Return the products of the rows of ``x`` with those of ``x2``, or with themselves."""
     rows, columns = squared_norms(x, "x"), None if x2 is None else squared_norms(x2, "x2")
-    return Products(x @ (x if x2 is None else x2).T, rows, columns)
+    return Products(dense(x @ (x if x2 is None else x2).T), rows, columns)
+
+
+def dense(matrix: Any) -> Array:
+    """Return an array in the order of its rows, whether or not it was sparse."""
+    return matrix.toarray(order="C") if issparse(matrix) else np.ascontiguousarray(matrix)
 
 
 def _name(layer: Layer) -> str:
@@ -148,6 +155,8 @@ def _name(layer: Layer) -> str:
 
 def _draw(layer: Layer, p: int, width: int, rng: np.random.Generator) -> Neurons:
     weights, bias = rng.standard_normal((width, p)), layer.bias
+    if as_activation(layer.activation).cauchy:
+        weights /= np.abs(rng.standard_normal((width, 1)))
     return Neurons(weights, bias * rng.standard_normal(width) if bias else np.zeros(width))
 
 

@@ -63,7 +63,7 @@ def kernel_coefficients(activation: ActivationLike, tau: ArrayLike) -> Coefficie
     if not 1e-150 < tau.min() <= tau.max() < 1e150:
         raise ValueError("tau is too extreme for double precision; rescale the data.")
     flat = tau.ravel()
-    if isinstance(activation, Layer | Deep):
+    if isinstance(activation, Layer | Deep) or as_activation(activation).cauchy:
         d0, d1, d2 = np.transpose([_from_kernel(Kernel(activation), value) for value in flat])
     else:
         expansion = moments(as_activation(activation).function, flat)

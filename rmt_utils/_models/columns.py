@@ -1,162 +1,198 @@
-"""Tell what one column of a table holds, and read it as numbers or as categories."""
+"""Tell what one column of a table holds, and read it as numbers, dates or categories."""
 
 import re
-import unicodedata
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from .._base import Array
+from .entries import MISSING, SLASHED, as_amount, as_moment, as_word
 
-_MISSING = {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "nan", "null", "none", "<na>"}
-_MISSING |= {"#n/a", "missing", "unknown"}
-_ID_NAME = re.compile(r"(.*[ _.-])?(id|ID|Id)|.*[a-z](Id|ID)|[Ii]ndex|[Rr]ow([ _]?[Nn]\w*)?|#")
+_ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row([ _]?n\w*)?|#)|.*[a-z](Id|ID)")
+_TIME_NAME = re.compile(r"(?i)(.*[ _.-])?(year|month|week|day|date|hour|time|period|age|t)s?")
 _SAVED_INDEX = re.compile(r"Unnamed: \d+(\.\d+)?|level_0|")
-# The marks that may part thousands, for each decimal mark.
-_NUMBER = {
-    ".": r"[+-]?(?:\d{1,3}(?:[, '’]\d{3})+|\d*)(?:\.\d*)?(?:e[+-]?\d+)?",
-    ",": r"[+-]?(?:\d{1,3}(?:[. '’]\d{3})+|\d*)(?:,\d*)?(?:e[+-]?\d+)?",
-}
+_MEASURE = re.compile(r"[kcmµ]?[mgl]|[$€£¥₹%k]|m?s|min|h|in|ft|mi|lb|oz|°[cf]|[kmgt]b")
 _MOSTLY = 0.8  # of its entries must be numbers or dates, for a column of text to be read as such
 _ENOUGH = 20  # rows, below which no column is taken for an identifier by its values alone
 
 
 class Reading(NamedTuple):
-    """How to read a column. Numbers written as text have a decimal mark, and perhaps a unit."""
+    """How to read a column."""
 
     kind: Literal["number", "date", "category", "ignored"]
     decimal: str = "."
     unit: str = ""
+    order: str = ""  # "day first" or "month first", for dates such as 03/04/2024
+    folds: bool = True  # whether words that differ only by case are one category
+    strays: frozenset[str] = frozenset()  # entries that could not be read in training
 
 
-def examine(name: Any, column: pd.Series, keep: bool) -> tuple[Reading, str]:
-    """Return how to read a column, and what the user should be told of it, if anything."""
+def each(column: pd.Series, function: Callable[[Any], Any], missing: Any = np.nan) -> Array:
+    """Apply a function to each distinct entry, and give its result for every row."""
+    codes, distinct = pd.factorize(column.astype(object))
+    return np.array([*map(function, distinct), missing], object if missing == "" else float)[codes]
+
+
+def read(column: pd.Series, reading: Reading) -> Array:
+    """Return categories with "" for a gap; or floats with NaN, in four columns for dates."""
+    if reading.kind == "category":
+        return each(column, lambda entry: as_word(entry, reading.folds), "")
+    if reading.kind == "date":
+        return each(column, lambda entry: as_moment(entry, reading.order), [np.nan] * 4)
+
+    def number(entry: Any) -> float:
+        value, unit = as_amount(entry, reading.decimal)
+        return value if unit.rstrip("s") in ("", reading.unit.rstrip("s")) else np.nan
+
+    values = (
+        column.to_numpy(float, na_value=np.nan)
+        if column.dtype.kind in "biuf"
+        else each(column, number)
+    )
+    return np.where(np.isfinite(values), values, np.nan)[:, None]
+
+
+def unread(column: pd.Series, values: Array, expected: Any = ()) -> pd.Series:
+    """Return the entries that gave no value, and are none of the ``expected`` words."""
+    lost = column[np.isnan(values[:, 0]) & column.notna().to_numpy()]
+    return lost[np.array([as_word(entry) not in expected for entry in lost], bool)]
+
+
+def habits(column: pd.Series) -> set[str]:
+    """Return the decimal marks and the orders of dates that the column's own text proves."""
+    distinct = column.dropna().unique()[:2000] if column.dtype.kind in "OSU" else ()
+    words = [as_word(entry) for entry in distinct if isinstance(entry, str)]
+    is_read = ~np.isnan([[as_amount(word, mark)[0] for word in words] for mark in ".,"])
+    more = np.diff(is_read.sum(axis=1))[0] * (is_read.any(axis=0).sum() > len(words) / 2)
+    found = {"," if more > 0 else "."} if more else set()
+    for date in filter(None, map(SLASHED.fullmatch, words)):
+        found |= {"day first"} if int(date[1]) > 12 or date[2] == "." else set()
+        found |= {"month first"} if int(date[3]) > 12 else set()
+    return found
+
+
+def examine(
+    name: Any, column: pd.Series, keep: bool, own: set[str], others: set[str]
+) -> tuple[Reading, str]:
+    """Return how to read a column, given its `habits` and the table's, and what to say of it."""
     if column.isna().all():
         return Reading("ignored"), "is empty, and is left out"
     if _SAVED_INDEX.fullmatch(str(name)) and not keep:
         return Reading("ignored"), "has no name, as a saved index has none, and is left out"
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return Reading("category"), _spellings(column)
-    column = column.infer_objects()
-    if types.is_datetime64_any_dtype(column):
-        return Reading("date"), ""
-    reading, note = (Reading("number"), "") if _is_numeric(column) else _examine_text(column)
-    if reading.kind == "number":
-        values = read(column, reading)
-        if not keep and _is_identifier(str(name), values.dropna()):
-            return Reading("ignored"), "looks like an id or a row number, and is left out"
-        if np.isinf(pd.to_numeric(column, errors="coerce").astype(float)).any():
-            note = "holds infinite values, which are taken for missing"
-        if _ends_with_total(values.dropna().to_numpy()):
-            total = "ends with the sum of its other entries; if that row holds totals, drop it"
-            note = f"{note}; it {total}" if note else total
+    marks, orders = (
+        own & kind or others & kind for kind in ({".", ","}, {"day first", "month first"})
+    )
+    reading = _choose(name, column, "," if marks == {","} else ".", orders)
     if reading.kind == "category":
-        words = read(column, reading)
-        words = words[words != ""]
-        is_long = len(words) >= _ENOUGH or _ID_NAME.fullmatch(str(name))
-        if not keep and is_long and words.nunique() > len(words) / 2:
-            return Reading("ignored"), (
-                f"has {words.nunique():,} different texts in {len(words):,} rows, such as "
-                f"{str(column.dropna().iloc[0])!r}, and is left out as an id; if they are dates "
-                "or quantities, convert them first"
-            )
-    return reading, note
-
-
-def read(column: pd.Series, reading: Reading) -> pd.Series:
-    """Return floats with NaN for what is missing or unreadable, or categories with "" for it."""
-    if reading.kind == "category":
-        return _plain(column)
-    column = column.infer_objects()
-    if reading.kind == "date":
-        text = column.astype(str).str.strip()
-        text = text.where(text.str.match(r"\d{4}-\d\d-\d\d", na=False))  # no other is unambiguous
-        dates = pd.to_datetime(text, errors="coerce", format="ISO8601", utc=True)
-        return (dates - pd.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds()
-    if types.is_timedelta64_dtype(column):
-        return column.dt.total_seconds()
-    if _is_numeric(column):
-        values = column.astype(float)
-    else:
-        text, unit = _plain(column).replace({"true": "1", "false": "0"}), reading.unit
-        text = text.str.replace("−", "-").str.replace(r"^\((.*)\)$", r"-\1", regex=True)
-        text = text.str.replace(unit, "", regex=False).str.strip() if unit else text
-        text = text.where(text.str.fullmatch(_NUMBER[reading.decimal]), "")
-        digits = text.str.replace(rf"[^\d{reading.decimal}e+-]", "", regex=True)
-        values = pd.to_numeric(digits.str.replace(",", "."), errors="coerce").astype(float)
-        # A true number among the text is not subject to its decimal mark.
-        is_number = column.map(lambda entry: isinstance(entry, float)).astype(bool)
-        values[is_number] = column[is_number].astype(float)
-    return values.where(np.isfinite(values))
-
-
-def unreadable(column: pd.Series, values: pd.Series) -> pd.Series:
-    """Return the entries that gave no value, and are no usual sign of a missing one."""
-    lost = column[values.isna()]
-    return lost[~_plain(lost).isin(_MISSING)]
-
-
-def _is_numeric(column: pd.Series) -> bool:
-    return types.is_numeric_dtype(column) or types.is_timedelta64_dtype(column)
-
-
-def _plain(column: pd.Series) -> pd.Series:
-    """Return text without its case and spare spaces, in which 1.0 and 1 are alike."""
-
-    def plain(entry: Any) -> str:
-        is_whole = isinstance(entry, float) and entry.is_integer()
-        text = unicodedata.normalize("NFC", str(int(entry) if is_whole else entry))
-        return " ".join(text.split()).casefold()
-
-    return column.astype(object).where(column.notna(), "").map(plain).astype(object)
-
-
-def _examine_text(column: pd.Series) -> tuple[Reading, str]:
-    text = _plain(column)
-    given = text[~text.isin(_MISSING)]
-    # A currency sign before the number, or a unit after it.
-    units = given.str.extract(r"^[(+−-]?([$€£¥₹])|\d ?([^\d.,()]{1,12})$").bfill(axis=1)[0]
-    unit = units.mode()[0].strip() if units.notna().sum() > len(given) / 2 else ""
-    readings = [Reading("number", ".", unit), Reading("number", ",", unit), Reading("date")]
-    counts = [read(column, reading).notna().sum() for reading in readings]
-    reading, count = readings[int(np.argmax(counts))], max(counts)
-    if count == 0 or count < _MOSTLY * len(given):
-        mixed = "mixes numbers with other text, and is read as categories"
-        return Reading("category"), mixed if count > len(given) / 2 else _spellings(column)
+        return _examine_words(name, column, keep)
     values = read(column, reading)
-    notes = [f"holds {reading.kind}s as text"]
-    is_styled = values.notna() & pd.to_numeric(column, errors="coerce").ne(values)
-    if reading.kind == "number" and is_styled.any():
-        notes.append(f"{column[is_styled].iloc[0]!r} is read as {values[is_styled].iloc[0]:.10g}")
-    if len(lost := column[values.isna() & column.notna()]):
+    given, notes, lost = values[~np.isnan(values[:, 0]), 0], [], unread(column, values)
+    if reading.kind == "number":
+        if not keep and _is_identifier(str(name), given):
+            return Reading("ignored"), "looks like an id or a row number, and is left out"
+        # In a file with decimal commas, pandas reads the thousands of 59.222 as a fraction.
+        if column.dtype.kind == "f" and marks == {","} and _may_be_thousands(given):
+            raise ValueError(
+                f"{name!r} holds numbers such as {given[0]:.3f}, but other columns have decimal "
+                "commas, so its points may mark thousands; read the file with dtype=str."
+            )
+        plain = pd.to_numeric(column, errors="coerce") if column.dtype.kind == "O" else values[:, 0]
+        for i in np.flatnonzero(
+            ~np.isclose(each(pd.Series(plain), float), values[:, 0]) & ~np.isnan(values[:, 0])
+        )[:1]:
+            notes.append(f"{column.iloc[i]!r} is read as {values[i, 0]:.10g}")
+        # Small whole numbers can add up to the last by chance, so it must also stand out.
+        stands_out = len(given) >= _ENOUGH and abs(given[-1]) > 2 * np.abs(given[:-1]).max()
+        if stands_out and np.isclose(given[-1], given[:-1].sum(), rtol=1e-3, atol=0):
+            notes.append("it ends with the sum of its other entries: drop any row of totals")
+    for row, entry in lost.head(1).items():
         notes.append(
-            f"{len(lost):,} of its entries are taken for missing, first {lost.iloc[0]!r} "
-            f"in row {lost.index[0]}"
+            f"{len(lost):,} of its entries are taken for missing, first {entry!r} in row {row}"
         )
-    return reading, "; ".join(notes) if len(notes) > 1 else ""
+    holds = f"holds {reading.kind}s{' as text' * (column.dtype.kind == 'O')}"
+    return reading._replace(strays=frozenset(map(as_word, lost))), "; ".join(
+        [holds, *notes]
+    ) * bool(notes)
 
 
-def _spellings(column: pd.Series) -> str:
-    distinct = column.dropna().drop_duplicates().astype(object)
-    plain = _plain(distinct)
-    if not plain.duplicated().any():
-        return ""
-    first, second = distinct[plain == plain[plain.duplicated()].iloc[0]].iloc[:2]
-    return f"has categories such as {first!r} and {second!r}, which are taken for one"
+def _choose(name: Any, column: pd.Series, decimal: str, orders: set[str]) -> Reading:
+    if isinstance(column.dtype, pd.CategoricalDtype) or column.dtype.kind in "biufm":
+        return Reading("category" if column.dtype == "category" else "number")
+    counts = column.dropna().iloc[:: len(column) // 5000 + 1].astype(object).value_counts()
+    counts = counts[[as_word(entry) not in MISSING for entry in counts.index]]
+    amounts, enough = (
+        [as_amount(entry, decimal) for entry in counts.index],
+        max(_MOSTLY * counts.sum(), 1),
+    )
+    if counts[~np.isnan([value for value, _ in amounts])].sum() >= enough:
+        units = {unit[:2] + unit[2:].rstrip("s"): unit for _, unit in amounts if unit}
+        if len(measures := sorted(filter(_MEASURE.fullmatch, units))) > 1:
+            raise ValueError(
+                f"{name!r} mixes the units {measures[0]!r} and {measures[1]!r}; convert it to one, "
+                "or give it the dtype 'category'."
+            )
+        if len(units) <= 1:
+            return Reading("number", decimal, *units.values())
+    for order in sorted(orders) or ["day first", "month first"]:
+        if (
+            counts[[np.isfinite(as_moment(entry, order)[0]) for entry in counts.index]].sum()
+            >= enough
+        ):
+            slashed = [
+                found for entry in counts.index if (found := SLASHED.fullmatch(as_word(entry)))
+            ]
+            if len(orders) != 1 and (
+                unsure := [date[0] for date in slashed if int(date[1]) != int(date[3])]
+            ):
+                raise ValueError(
+                    f"{name!r} holds dates such as {unsure[0]!r}, and does not show whether the day "
+                    "or the month comes first; convert it with pandas.to_datetime and a format."
+                )
+            return Reading("date", order=order * (len(orders) == 1))
+    return Reading("category")
 
 
-def _ends_with_total(values: Array) -> bool:
-    # Small whole numbers can add up to the last by chance, so it must also stand out.
-    if len(values) < _ENOUGH or abs(values[-1]) <= 2 * np.abs(values[:-1]).max():
-        return False
-    return bool(np.isclose(values[-1], values[:-1].sum(), rtol=1e-3, atol=0))
+def _examine_words(name: Any, column: pd.Series, keep: bool) -> tuple[Reading, str]:
+    given = column.dropna().astype(object)
+    words = (distinct := given.drop_duplicates()).map(as_word)
+    is_long = len(given) >= _ENOUGH or _ID_NAME.fullmatch(str(name))
+    if not keep and is_long and words.nunique() > len(given) / 2 and column.dtype != "category":
+        return Reading("ignored"), (
+            f"has {words.nunique():,} different texts in {len(given):,} rows, such as "
+            f"{str(given.iloc[0])!r}, and is left out as an id; if they are dates or quantities, "
+            "convert them first"
+        )
+    if words.duplicated().any():
+        pair = distinct[words == (twice := words[words.duplicated()]).iloc[0]]
+        # In a short code such as AA, Aa and aa, or one such as AaBb, the case is the meaning.
+        is_word = twice.isin([*"mfynt", "no"]) | (twice.str.len() > 2)
+        is_odd = distinct[words.isin(twice)].map(str).str.fullmatch(r"([A-Z][a-z]){2,3}")
+        folds = bool(is_word.any() and not is_odd.any())
+        verdict = "taken for one" if folds else "kept apart if their case differs"
+        note = f"has categories such as {pair.iloc[0]!r} and {pair.iloc[1]!r}, which are {verdict}"
+        return Reading("category", folds=folds), note
+    numbers = sum(np.isfinite(as_amount(word, ".")[0]) for word in words)
+    is_mixed = column.dtype != "category" and max(len(words) / 2, 10) < numbers
+    return Reading("category"), "mixes numbers with other text, and is read as categories" * bool(
+        is_mixed
+    )
 
 
-def _is_identifier(name: str, values: pd.Series) -> bool:
-    if not values.is_unique or np.any(values % 1):
+def _may_be_thousands(values: Array) -> bool:
+    are_whole = [np.allclose(values, values.round(digits), 0, 1e-9) for digits in (2, 3)]
+    return are_whole == [False, True] and np.abs(values).max() < 1000
+
+
+def _is_identifier(name: str, values: Array) -> bool:
+    if (
+        not len(values)
+        or np.any(values % 1)
+        or len(np.unique(values)) < len(values)
+        or _TIME_NAME.fullmatch(name)
+    ):
         return False
     # So many pairs of measurements would be expected to coincide, in so small a range.
-    collisions = len(values) ** 2 / (2 * (values.max() - values.min() + 1))
+    collisions = len(values) ** 2 / (2 * (np.ptp(values) + 1))
     return bool(_ID_NAME.fullmatch(name)) or collisions >= _ENOUGH / 2

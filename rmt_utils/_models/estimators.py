@@ -5,27 +5,31 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from .._base import Array
 from .._base.classes import class_index, class_targets, class_weights, find_classes
 from .._base.frames import column_names, require_same_columns, require_same_rows
 from .._base.inputs import as_array, as_floats, as_targets, as_weights
+from .._kernels.matrices import dense
 
 
-def validated(estimator: BaseEstimator, X: Any, *, reset: bool) -> Array:
+def validated(estimator: BaseEstimator, X: Any, *, reset: bool, sparse: Any = False) -> Array:
     """Return the samples, and note their columns or compare them with those noted."""
     if not reset:
         check_is_fitted(estimator)
-    array, columns = as_array(X, "X"), column_names(X)
+    array, columns = X if sparse and issparse(X) else as_array(X, "X"), column_names(X)
     if array.dtype.kind in "OSUMm":  # our message names the column, and the encoder
         as_floats(X, "X")
-    x = validate_data(estimator, X if columns else array, dtype=np.float64, order="C", reset=reset)
+    options = {"dtype": np.float64, "order": "C", "accept_sparse": sparse}
+    x = validate_data(estimator, X if columns else array, reset=reset, **options)
     if reset:
         estimator._columns = columns  # scikit-learn notes only names that are text
     require_same_columns(X, "X", estimator._columns, "the training frame")
-    return x
+    return csr_array(x) if issparse(x) else x
 
 
 class _Estimator(BaseEstimator):
@@ -34,23 +38,34 @@ class _Estimator(BaseEstimator):
 
         Parameters
         ----------
-        X : array_like of shape (n, p)
+        X : array_like or sparse matrix of shape (n, p)
             The samples.
         y : array_like of shape (n,) or (n, d)
-            Their targets; for a classifier, a label each, of any kind.
+            Their targets; for a classifier, a label each, of any kind, or a row of 0s and 1s.
         sample_weight : array_like of shape (n,), optional
             Their weights, which multiply those of their classes. A weight of 2 acts as
             a repeated sample.
         """
+        return self._refit(X, y, sample_weight)
+
+    def _refit(self, X: Any, y: Any, weights: Any, **more: Any) -> Self:
         fresh = copy(self)  # so that a fit that fails leaves the earlier one whole
-        x = validated(fresh, X, reset=True)
+        x = validated(fresh, X, reset=True, sparse="csr")
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None.")
-        require_same_rows(y, "y", X, "X")
-        require_same_rows(sample_weight, "sample_weight", X, "X")
-        fresh._fit(x, *fresh._targets(y, x, sample_weight))
+        for name, given in ({"y": y, "sample_weight": weights} | more).items():
+            require_same_rows(given, name, X, "X")
+        fresh._fit(x, *fresh._targets(y, np.broadcast_to(0, x.shape), weights), **more)
         self.__dict__ = fresh.__dict__
         return self
+
+    def _scores(self, X: ArrayLike) -> Array:
+        return self._outputs(validated(self, X, reset=False, sparse="csr"))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
 
 class Regressor(MultiOutputMixin, RegressorMixin, _Estimator):
@@ -62,21 +77,34 @@ class Regressor(MultiOutputMixin, RegressorMixin, _Estimator):
 
     def predict(self, X: ArrayLike) -> Array:
         """Predict the targets of samples (m, p): shape (m,) or (m, d), as y had in training."""
-        return self._outputs(validated(self, X, reset=False))
+        return self._scores(X)
+
+    def _decide(self, scores: Array) -> Array:
+        return scores
 
 
 class Classifier(ClassifierMixin, _Estimator):
     """An estimator that regresses on -1 and +1 for two classes, and on one-hot rows for more."""
 
-    def _targets(self, y: ArrayLike, x: Array, weights: Any) -> tuple[Array, Array]:
-        labels = as_array(y, "y")
+    _is_multilabel = False
+
+    def _targets(self, y: Any, x: Array, weights: Any) -> tuple[Array, Array]:
+        labels, weights = (
+            as_array(dense(y) if issparse(y) else y, "y"),
+            as_weights(weights, "sample_weight", x, "X"),
+        )
         labels = column_or_1d(labels, warn=True) if labels.shape == (len(x), 1) else labels
+        self._is_multilabel = labels.ndim == 2 and bool(np.isin(labels, (0, 1)).all())
+        if self._is_multilabel:
+            if self.class_weight is not None:
+                raise ValueError("class_weight is for one label a row; pass sample_weight instead.")
+            self.classes_ = np.arange(labels.shape[1])
+            return 2 * as_targets(labels, "y", x, "X") - 1, weights
         if labels.dtype.kind == "f" and np.isfinite(labels).all() and np.any(labels % 1):
             raise ValueError("Unknown label type: y is continuous; use a regressor.")
         classes = find_classes(y, x, "classification", "X")
         assert classes is not None
         index, self.classes_ = np.searchsorted(classes, labels), classes
-        weights = as_weights(weights, "sample_weight", x, "X")
         weights = weights * class_weights(self.class_weight, classes, index, weights)[index]
         if len(np.unique(index[weights > 0])) < 2:
             raise ValueError("The weights leave only one class; at least two must have some.")
@@ -88,9 +116,16 @@ class Classifier(ClassifierMixin, _Estimator):
 
         The shape is (m, k), or for two classes (m,): a score that is positive for ``classes_[1]``.
         """
-        return self._outputs(validated(self, X, reset=False))
+        return self._scores(X)
 
     def predict(self, X: ArrayLike) -> Array:
-        """Classify samples of shape (m, p), giving an entry of `classes_` for each."""
-        index = class_index(self.decision_function(X))
-        return self.classes_[index]
+        """Classify samples of shape (m, p): an entry of `classes_` each, or a row of 0s and 1s."""
+        return self._decide(self._scores(X))
+
+    def _decide(self, scores: Array) -> Array:
+        return (scores > 0) * 1 if self._is_multilabel else self.classes_[class_index(scores)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags

@@ -1,11 +1,11 @@
-"""The one search over activations, widths and ridges. It neither prints nor warns."""
+"""The one search over activations, widths and ridges."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Array
+from .._base import Array, warn
 from .._base.classes import class_index
 from .._kernels.layers import ActivationLike
 from .._kernels.matrices import Kernel
@@ -15,6 +15,7 @@ from .._ridge.spectrum import decompose, shared_products
 from .._ridge.width import predict
 from .tuning import Tuning, best_at, narrowest
 
+RIDGES = np.array([float(f"{digit}e{power}") for power in range(-9, 3) for digit in (1, 3)])
 _NETWORKS = 5  # trained where the theory is doubtful
 _SEED = 0xD1B54A32D192ED03  # fixed, so that a search repeats; and unlike any seed of the data
 
@@ -88,11 +89,7 @@ class Search:
         else:
             mean = np.average(problem.y, axis=0, weights=problem.weighting.weights)
             guessing = np.sum((problem.y_test - mean) ** 2, axis=1)
-        baseline = self._mean(guessing)[0]
-        if not np.isfinite(losses).all():
-            return Comparison(np.inf, np.inf, baseline, beats_baseline=False)
-        (error, noise), (gain, noise_of_gain) = self._mean(losses), self._mean(guessing - losses)
-        return Comparison(error, noise, baseline, beats_baseline=gain > 2 * noise_of_gain)
+        return compare(losses, guessing, problem.test_weights)
 
     def result(self, classes: Array | None, class_weight: Any) -> Tuning:
         """Return the record for the user."""
@@ -131,9 +128,47 @@ class Search:
             parts = predict(*spectra, np.full(len(ridges), np.inf), ridges, rates, each=True)
             yield from (scores for _, scores in parts)
 
-    def _mean(self, values: Array) -> tuple[float, float]:
-        """Return a weighted mean over the held-out samples, and its standard error."""
-        weights, n = self.problem.test_weights, len(values)
-        mean = weights @ values / n
-        spread = np.linalg.norm(weights * (values - mean))
-        return float(mean), float(spread / np.sqrt(n * max(n - 1, 1)))
+
+def mean_and_error(
+    values: Array, weights: Array, groups: Array | None = None
+) -> tuple[float, float]:
+    """Return a weighted mean, and its standard error over the samples or over their groups."""
+    mean = np.average(values, weights=weights)
+    groups = np.arange(len(values)) if groups is None else groups
+    sums, count = (
+        np.bincount(groups, weights * (values - mean)),
+        len(np.unique(groups[weights > 0])),
+    )
+    return float(mean), float(
+        np.hypot.reduce(sums) / weights.sum() * np.sqrt(count / max(count - 1, 1))
+    )
+
+
+def compare(losses: Array, guessing: Array, *weighing: Array) -> Comparison:
+    """Compare each held-out sample's loss with that of guessing."""
+    baseline = mean_and_error(guessing, *weighing)[0]
+    if not np.isfinite(losses).all():
+        return Comparison(np.inf, np.inf, baseline, beats_baseline=False)
+    gain, noise = mean_and_error(guessing - losses, *weighing)
+    return Comparison(*mean_and_error(losses, *weighing), baseline, gain > 2 * noise)
+
+
+def warn_unless_it_beats_guessing(
+    error: float,
+    found: Comparison | Tuning,
+    y: Array,
+    weights: Array,
+    classify: bool,
+    *remedies: str,
+) -> None:
+    """Say so, with the remedies that have not been tried."""
+    if found.beats_baseline:
+        return
+    if classify and (totals := np.bincount(class_index(y), weights)).max() > 2 * totals.min():
+        remedies += ("class_weight='balanced' to find a rare class",)
+    warn(
+        f"The best predicted error, {error:.3g} ± {found.standard_error:.2g}, does not "
+        f"clearly beat always guessing the {'commonest class' if classify else 'mean'}, "
+        f"which has {found.baseline:.3g}. Try {', '.join([*remedies, 'more samples'])} or "
+        "other features."
+    )

@@ -1,91 +1,167 @@
-"""Choose a network's scaler, activation, width and ridge by leaving one out."""
+"""Choose a network's scaler, activation and ridge by leaving rows out. It says nothing itself."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Array
-from .._base.classes import class_index
-from .._kernels.layers import ActivationLike, Layer
-from .._ridge.problem import Problem
-from .scaler import UnitScaler
-from .search import Search
-from .tune import RIDGES
+from .._base import Array, inputs
+from .._kernels.layers import Layer
+from .calibration import Task
+from .networks import RandomFeatureClassifier, RandomFeatureRidge
+from .relevance import Learnt, learn
+from .rows import Rows
+from .taming import MANY_COLUMNS, Scaler
+from .trials import Trial, Tuned, search_widths
 from .tuning import narrowest
 
-_OTHERS = Layer("relu", bias=1.0), "linear"
-_SCALES = 1 / 16, 32  # the range of the Gaussian kernel's scale, which moves by factors of 2
-_MARGIN = 0.01  # of squared error, given up for a narrower network
-_LEAST_IN_CLASS = 20  # samples of a rare class that a subsample keeps
+_SCREEN = 400  # rows, on which the Gaussian kernel must first show promise
+_CENTRES = 500, 2500, 5000  # the fewest; and bounds on the most, which is a twelfth of the rows
+_MOST_EXACT = 3000  # rows, past which a kernel is expanded on centres
+_FEW_ROWS = 30  # below which no scales are learnt
 
 
-class Choice(NamedTuple):
-    """The search under the better scaler, the setting chosen in it, and the ridge to train with."""
+class Options(NamedTuple):
+    """What the user asked for. With no ``activations``, the usual ones are tried."""
 
-    scaler: UnitScaler
-    search: Search
-    cell: tuple[int, int, int]
-    ridge: float
-
-
-def subsample(
-    targets: Array, size: int, rng: np.random.Generator, *, stratify: bool
-) -> tuple[Array, Array]:
-    """Return about ``size`` rows, and weights that undo the extra share of any rare class."""
-    n = len(targets)
-    if n <= size:
-        return np.arange(n), np.ones(n)
-    index = class_index(targets) if stratify else np.zeros(n, int)
-    counts = np.bincount(index)
-    least = np.minimum(counts, max(min(_LEAST_IN_CLASS, size // len(counts)), 2))
-    kept = np.maximum(np.round(counts * size / n).astype(int), least)
-    parts = [rng.choice(np.flatnonzero(index == a), m, replace=False) for a, m in enumerate(kept)]
-    rows = np.sort(np.concatenate(parts))
-    return rows, counts[index[rows]] / kept[index[rows]]
+    task: Task
+    activations: Sequence[Any]
+    widths: Array
+    per_feature: bool | None
+    seed: int
 
 
-def choose(
-    problem: Problem,
-    scalers: Sequence[UnitScaler],
-    activations: Sequence[ActivationLike] | None,
-    widths: Array,
-    share: float,
-    advance: Callable[[], object],
-) -> Choice:
-    """Search on raw samples that are a ``share`` of the training set, and choose for all of it."""
-    if is_part := share < 1 and widths[-1] < np.inf:
-        # The harm of a small ridge depends on N/n, so a narrower network stands in for the widest.
-        widths = np.unique([max(round(widths[-1] * share), 1), widths[-1]])
+@dataclass
+class Selection:
+    """A search on some ``rows`` of x, with exact kernels."""
 
-    def improves(search: Search, activation: ActivationLike) -> bool:
-        advance()
-        return search.add(activation)
+    x: Array
+    rows: Rows
+    options: Options
+    advance: Callable[[], object] = object
+    tried: dict[Scaler, list[Any]] = field(default_factory=dict)
 
-    def start(scaler: UnitScaler) -> tuple[UnitScaler, Search]:
-        scaled = problem._replace(x=scaler.transform(problem.x))
-        improves(search := Search(scaled, widths, RIDGES, rates=False), first)
-        return scaler, search
+    def choose(self, scalers: Sequence[Scaler], rows: Rows) -> Tuned:
+        """Return the best candidate, carried to all the ``rows``."""
+        best, *others = sorted(self._candidates(*scalers), key=_merit)
+        rivals = [
+            each for each in others if not each.is_linear and _merit(each) < 1.05 * _merit(best)
+        ]
+        # More rows than were searched may show the curve in what looked like a line.
+        finalists = [best, *rivals[: best.is_linear and len(self.rows) < len(rows)]]
+        return min((self._on_all(each, rows) for each in finalists), key=_merit)
 
-    first, *others = activations or ("fourier", *_OTHERS)
-    scaler, search = min(map(start, scalers), key=lambda pair: pair[1].errors.min())
-    for factor in () if activations else (1 / 2, 2):
-        scale = factor
-        while _SCALES[0] <= scale <= _SCALES[1] and improves(search, Layer("fourier", scale)):
-            scale *= factor
-        if scale != factor:  # this way helped, so the other will not
-            break
-    for activation in others:
-        improves(search, activation)
-    for _ in search.settle(_MARGIN):
-        advance()
+    def _candidates(self, common: Scaler, *own: Scaler) -> Iterator[Tuned]:
+        rows, given, per_feature = self.rows, self.options.activations, self.options.per_feature
+        own, least = own * (per_feature is not False), np.inf
+        is_wide = per_feature is None and self.x.shape[1] >= MANY_COLUMNS
+        plain = [common] * (is_wide or not own) + list(own[:1])
+        for scaler in plain:
+            scaler = replace(scaler, extrapolates=not given)
+            yield (found := self._best_of(scaler, given or ["linear"], rows, 1e-3))
+            least = min(least, found.error)
+        if own and len(rows) >= _FEW_ROWS and np.ptp(rows.groups):
+            yield (found := self._with_learnt_scales(*learn(self.x[rows.index], rows, *own)))
+            plain, least = plain[:-1], min(least, found.error)
+        for scaler in () if given else plain:
+            yield self._gaussian(self._screen(scaler), least)
 
-    a, w, r = narrowest(search.errors, 0 if is_part else _MARGIN)
-    if not is_part:
-        return Choice(scaler, search, (a, w, r), float(RIDGES[r]))
-    # The best γ is in proportion to the noise, and the stand-in has more of that.
-    own, least = narrowest(search.errors[[a], :1], 0)[2], search.errors[a].min(axis=1)
-    relief = least[-1] / least[0] if least[0] > 0 else 1
-    ridge = float(f"{RIDGES[own] * widths[0] / widths[-1] * relief:.1e}")
-    widest = a, len(widths) - 1, narrowest(search.errors[[a], -1:], 0)[2]
-    return Choice(scaler, search, widest, ridge)
+    def _with_learnt_scales(self, ramps: Learnt, columns: Learnt) -> Tuned:
+        """Return the best candidate, with each fold's outputs under scales that never saw it."""
+        rows, fair = self.rows, np.empty(self.rows.y.shape)
+        if self.options.activations:
+            best = self._best_of(columns.pooled, self.options.activations, rows, ramps.ridge)
+        elif self.options.widths[-1] < np.inf:  # the rough kernel needs very many neurons
+            best = self._gaussian(self._screen(columns.pooled), np.inf)
+        else:
+            best = self._best_of(ramps.pooled, ["laplace"], rows, ramps.ridge)
+            guessing = best._replace(outputs=0 * rows.y + np.average(rows.y, 0, rows.weights))
+            if best.error < guessing.error / 2:  # under more noise, smoothness gains very little
+                few = (smooth := self._screen(columns.pooled)).trial.rows
+                rough = self._best_of(ramps.pooled, ["laplace"], few, best.start(len(few)))
+                if smooth.error < 0.98 * rough.error:
+                    best = min(best, self._gaussian(smooth, best.error), key=_merit)
+        learnt = ramps if best.trial.scaler is ramps.pooled else columns
+        for fold, scaler in zip(np.unique(rows.folds), learnt.by_fold, strict=True):
+            order = np.argsort(inside := rows.folds == fold, kind="stable")
+            trial = Trial(best.trial.network, scaler, self.x, rows[order])
+            fair[inside] = trial.outputs(best.ridge, np.sum(~inside))
+        return best._replace(outputs=fair, flattery=fair - best.outputs)
+
+    def _screen(self, scaler: Scaler) -> Tuned:
+        few = self.rows[:: -(-len(self.rows) // _SCREEN)]
+        few = few if np.ptp(few.groups) else self.rows
+        return self._walk(self._best_of(scaler, [Layer("fourier", 0.5)], few, 1e-4), 2)
+
+    def _gaussian(self, screened: Tuned, to_beat: float) -> Tuned:
+        trial, start = screened.trial, screened.start(len(self.rows))
+        best = self._best_of(trial.scaler, [trial.network.activation], self.rows, start)
+        return self._walk(best, 2**0.5) if best.error < 1.05 * to_beat else best
+
+    def _walk(self, best: Any, step: float) -> Tuned:
+        """Multiply or divide the scale of a Gaussian kernel by ``step`` while that helps."""
+        first, scaler, rows = best, best.trial.scaler, best.trial.rows
+        for factor in step, 1 / step:
+            while 1 / 16 <= (scale := round(factor * best.trial.network.activation.scale, 3)) <= 32:
+                start = best.start(len(rows)) * factor**2
+                found = self._best_of(scaler, [Layer("fourier", scale)], rows, start)
+                if found.error > 0.995 * best.error:
+                    break
+                best = found
+            if best is not first:  # this way helped, so the other will not
+                break
+        return best
+
+    def _best_of(self, scaler: Scaler, names: Sequence[Any], rows: Rows, start: float) -> Tuned:
+        tried, task = self.tried.setdefault(scaler, []), self.options.task
+        kind = RandomFeatureRidge if task.classes is None else RandomFeatureClassifier
+        tried += [name for name in names if name not in tried]
+        self.advance()
+        networks = (kind(name, np.inf, random_state=self.options.seed) for name in names)
+        found = (Trial(each, scaler, self.x, rows).tune(start, task.separate) for each in networks)
+        return min(found, key=_merit)
+
+    def _on_all(self, found: Tuned, rows: Rows) -> Tuned:
+        """Choose a width or a number of centres, and tune the ridge again if anything changes."""
+        few, n, widths = self.rows, len(rows), self.options.widths
+        network, scaler = copy(found.trial.network), found.trial.scaler
+        if widths[0] < np.inf and not found.is_linear:
+            widths, tried = widths[-1:] if len(few) < n else widths, self.tried[scaler]
+            a, w, _ = narrowest(
+                search_widths(scaler.map(self.x[few.index]), few, tried, widths).errors, 0.01
+            )
+            network.activation, network.width = tried[a], inputs.as_width(widths[w], "widths")
+        elif len(few) == n:
+            return found
+        elif n > _MOST_EXACT and not (found.is_linear and self.x.shape[1] < 2 * _CENTRES[2]):
+            network.centres = self._centres(found, rows)
+        trial, ridge = Trial(network, scaler, self.x, rows), found.ridge * len(few) / n
+        if not (trial.splits and len(few) < n):  # there each ridge would cost several large fits
+            first = int(np.argmax(rows.groups == rows.groups[-len(few)]))
+            ridge = trial.tune(found.start(n), found.own, first).ridge
+        outputs = trial.outputs(ridge)
+        outputs[np.isin(rows.index, few.index)] += found.flattery
+        return Tuned(trial, ridge, outputs, found.own, found.flattery)
+
+    def _centres(self, found: Tuned, rows: Rows) -> Array:
+        """Draw centres, favouring the rows that the search's model gets wrong."""
+        scale, network = found.trial.scaler.map, found.trial.trained(found.ridge)
+        # A fit that leans hard on single rows needs many. The rule is empirical.
+        fitted = found._replace(outputs=network._outputs(self.x[self.rows.index], scale))
+        count = 2 * (1 - np.sqrt(fitted.error / found.error)) ** 2 * len(rows)
+        count = int(np.clip(count, _CENTRES[0], np.clip(len(rows) // 12, *_CENTRES[1:])))
+        pool, units = (
+            rows[:: len(rows) // (10 * count) + 1],
+            rows.y.std(axis=0) ** found.own + 1e-300,
+        )
+        misses = np.sum(
+            ((network._outputs(self.x[pool.index], scale) - pool.y) / units) ** 2, axis=1
+        )
+        odds, rng = misses + misses.mean() / 4 + 1e-300, np.random.default_rng(self.options.seed)
+        return scale(self.x[rng.choice(pool.index, count, replace=False, p=odds / odds.sum())])
+
+
+def _merit(found: Tuned) -> float:
+    return found.error * (1 if found.is_linear else 1.01)  # a line is far cheaper to keep and use

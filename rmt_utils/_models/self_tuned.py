@@ -1,118 +1,60 @@
-"""Estimators that choose their own settings by the theory, and train one network."""
+"""The estimators that scale their data and tune themselves."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import Array, Seed, inputs, progress, require_memory
-from .._base.classes import class_index
-from .._kernels.layers import ActivationLike
-from .._ridge.problem import as_problem
-from .estimators import Classifier, Regressor
-from .least_squares import floats_needed
-from .networks import RandomFeatureClassifier, RandomFeatureRidge
-from .scaler import UnitScaler
-from .selection import choose, subsample
-from .tune import as_grid, as_tuple, warn_unless_it_beats_guessing
-
-_SEARCHED = 1000, 2500  # a tenth of the samples, kept within these bounds
+from .._base import Array
+from .._base.inputs import as_floats, as_scalar
+from .estimators import Classifier, Regressor, validated
+from .fitting import SelfTuned
 
 
 @dataclass(eq=False, repr=False)
-class _SelfTuned:
-    random_state: Seed = None
-    _: KW_ONLY
-    activations: Iterable[ActivationLike] | None = None
-    widths: ArrayLike = (512, 1024, 2048, 4096, 8192)
-    per_feature: bool | None = None
-    max_samples: int | None = None
+class RandomFeatureRidgeCV(SelfTuned, Regressor):
+    """A regressor that learns the scales of its columns, tunes itself, and knows its error.
 
-    def _fit(self, x: Array, y: Array, weights: Array) -> None:
-        activations = None if self.activations is None else as_tuple(self.activations)
-        classes, class_weight = getattr(self, "classes_", None), getattr(self, "class_weight", None)
-        rng, widths = inputs.as_generator(self.random_state, "random_state"), as_grid(self.widths)
-        (n, p), size = x.shape, int(np.clip(len(x) // 10, *_SEARCHED))
-        if self.max_samples is not None:
-            size = inputs.as_count(self.max_samples, "max_samples", minimum=2)
-        widest, task = int(widths[-1] if widths[-1] < np.inf else n), f"Fitting {n:,} samples"
-        require_memory(lambda w: floats_needed(n, w) + (w + n) * p, widest, task, "width")
-
-        rows, shares = subsample(y, size, rng, stratify=classes is not None)
-        problem = as_problem(x[rows], y[rows], intercept=True).weighted(shares * weights[rows])
-        problem.require_memory("The search", copies=5)
-        options = (False, True) if self.per_feature is None else (self.per_feature,)
-        scalers = [UnitScaler(option).fit(x, sample_weight=weights) for option in options]
-        if np.allclose(scalers[0].scale_, scalers[-1].scale_, rtol=0.05, atol=0):
-            del scalers[1:]
-        with progress(None, "search") as bar:
-            choice = choose(problem, scalers, activations, widths, len(rows) / n, bar.update)
-
-        found = choice.search.compare(choice.cell, rates=classes is not None)
-        warn_unless_it_beats_guessing(found.error, found, problem, classes)
-        self.error_, self.standard_error_ = found.error, found.standard_error
-        self.baseline_, self.n_searched_ = found.baseline, len(problem.x)
-        self.scaler_, self.search_ = choice.scaler, choice.search.result(classes, class_weight)
-        setting = self.search_._setting(choice.cell)
-        self.activation_, self.width_, self.ridge_ = setting.activation, setting.width, choice.ridge
-        kind = RandomFeatureRidge if classes is None else RandomFeatureClassifier
-        network = kind(self.activation_, self.width_, self.ridge_, random_state=rng)
-        labels = y if classes is None else classes[class_index(y)]
-        self.network_ = network.fit(self.scaler_.transform(x), labels, weights)
-
-    def _outputs(self, x: Array) -> Array:
-        return self.network_._outputs(self.scaler_.transform(x))
-
-
-@dataclass(eq=False, repr=False)
-class RandomFeatureRidgeCV(_SelfTuned, Regressor):
-    """A random-feature regressor that scales its data and tunes itself.
-
-    It predicts the leave-one-out squared error of each candidate, as `tune` does,
-    and then trains one `RandomFeatureRidge` with an intercept. The search takes
-    the better way of scaling the columns, moves the scale of "fourier" by factors
-    of 2 while that helps, and then tries ReLU with a bias and the linear activation.
-    Each is tried at ridges from 1e-8 to 30.
-
-    Past `max_samples` it searches on m of the n samples, and trains the greatest
-    width N on them all. The papers' γ is then the best one for a width of Nm/n, which
-    has as many neurons for each sample, times the ratio of the errors at N and at Nm/n.
+    It compares a linear model with infinitely wide "laplace" and "fourier" networks, by their
+    exact leave-one-out errors, and keeps the best; :ref:`app-estimators` has the method. Several
+    targets share the network's inputs, and each has its own ridge.
 
     Parameters
     ----------
     random_state : int, numpy.random.Generator or RandomState, optional
-        The source of the weights, and of any subsample.
+        The source of the folds, and of any subsample, centres or neurons.
     activations : sequence of str, callable, Layer or Deep, optional
         Candidates to try in place of those above.
     widths : array_like
         The narrowest of these whose squared error is within 1% of the least is trained.
     per_feature : bool, optional
-        As in `UnitScaler`. By default both ways are tried.
+        Whether each column gets a scale of its own. By default it does, and from 48 columns on
+        one scale for all is tried too, as suits pixels.
     max_samples : int, optional
-        The most samples to search on; by default a tenth of them, but from 1,000 to 2,500.
+        The most rows to search on; by default a twentieth of them, but from 1,500 to 3,000.
 
     Attributes
     ----------
-    activation_, width_, ridge_
-        The settings chosen.
-    scaler_ : UnitScaler
-        The centre and the scale.
-    network_ : RandomFeatureRidge
-        The trained network, which takes scaled samples.
     error_, standard_error_, baseline_ : float
-        The predicted leave-one-out mean squared error, its standard error, and
-        the error of always guessing the mean. They hold for `n_searched_` samples.
-    n_searched_ : int
-        The number of samples in the search. With more, the error is usually lower.
+        This model's mean squared error on new rows, summed over the targets; its standard error;
+        and the error of always guessing the mean.
+    left_out_predictions_ : ndarray of the shape of y
+        What the model predicts for each training row, when it is fitted without that row.
+    feature_importances_ : ndarray of shape (p,)
+        Each column's share of how far the predictions move when one column is shuffled.
+    activation_, width_, ridge_, n_searched_
+        The settings chosen, and the number of rows in the search.
+    scaler_, network_
+        The model is this `RandomFeatureRidge`, applied to ``scaler_.transform(X)``.
     search_ : Tuning
-        The squared errors of all that was tried with the chosen scaler.
+        The theory's squared errors at several widths, for what was tried with that scaler.
 
     Warns
     -----
     TheoryWarning
-        If it does not beat guessing.
+        If it does not beat guessing, if an entry is wild, or if the rows are not independent.
 
     Examples
     --------
@@ -120,38 +62,44 @@ class RandomFeatureRidgeCV(_SelfTuned, Regressor):
     >>> x, y = load_diabetes(return_X_y=True, scaled=False)
     >>> model = RandomFeatureRidgeCV(random_state=0).fit(x, y)
     >>> print(f"{model.error_ ** 0.5:.0f}, against {model.baseline_ ** 0.5:.0f} by guessing")
-    54, against 77 by guessing
+    55, against 77 by guessing
     """
+
+    def predict_interval(self, X: ArrayLike, coverage: float = 0.9) -> Array:
+        """Give limits for the targets of samples (m, p): shape (m, 2), or (m, d, 2) for several.
+
+        They hold a share `coverage` of new targets. The left-out residuals are divided by a fitted
+        local size, and their quantiles are multiplied by that size at each sample.
+        """
+        x, share = validated(self, X, reset=False, sparse="csr"), as_floats(coverage, "coverage")
+        predicted, noise = self._outputs(x), self._answers.noise
+        limits = noise.interval(x, predicted.reshape(x.shape[0], -1), as_scalar(share, "coverage"))
+        return limits.reshape(*predicted.shape, 2)
 
 
 @dataclass(eq=False, repr=False)
-class RandomFeatureClassifierCV(_SelfTuned, Classifier):
-    """A random-feature classifier that scales its data and tunes itself.
+class RandomFeatureClassifierCV(SelfTuned, Classifier):
+    """A classifier that learns the scales of its columns, tunes itself, and knows its error.
 
-    It searches as `RandomFeatureRidgeCV` does, on the targets of a
-    `RandomFeatureClassifier`. The squared error guides the search, since it is
-    far less noisy than a count of mistakes. A subsample keeps every class.
+    It searches as `RandomFeatureRidgeCV` does, on the targets of a `RandomFeatureClassifier`,
+    since the squared error is far less noisy than a count of mistakes.
 
     Parameters
     ----------
-    random_state : int, numpy.random.Generator or RandomState, optional
-        The source of the weights, and of any subsample.
-    class_weight : dict or "balanced", optional
-        As in `RandomFeatureClassifier`. It weighs the search and `error_` too.
-    activations, widths, per_feature, max_samples
+    random_state, activations, widths, per_feature, max_samples
         As in `RandomFeatureRidgeCV`.
+    class_weight : dict or "balanced", optional
+        As in `RandomFeatureClassifier`. It weighs `error_` and the probabilities too.
 
     Attributes
     ----------
     classes_ : ndarray of shape (k,)
         The sorted labels.
     error_, standard_error_, baseline_ : float
-        The predicted leave-one-out error rate, its standard error, and the rate of
-        always guessing the commonest class. They hold for `n_searched_` samples.
-    network_ : RandomFeatureClassifier
-        The trained network, which takes scaled samples.
-    activation_, width_, ridge_, scaler_, n_searched_, search_
-        As in `RandomFeatureRidgeCV`.
+        This model's error rate on new rows, its standard error, and the rate of always guessing
+        the commonest class. With several labels a row, any wrong label is a mistake.
+    left_out_predictions_, feature_importances_, scaler_, network_, search_
+        As in `RandomFeatureRidgeCV`, as are the settings chosen.
 
     Examples
     --------
@@ -163,3 +111,12 @@ class RandomFeatureClassifierCV(_SelfTuned, Classifier):
     """
 
     class_weight: Mapping[Any, float] | str | None = None
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """Give the probability of each of the `classes_`, shape (m, k), for samples (m, p).
+
+        It is a softmax of the outputs, whose gain and offsets best explain the left-out ones.
+        """
+        scores = self._scores(X)
+        chances = self._answers.odds.chances(scores.reshape(len(scores), -1))
+        return np.c_[1 - chances, chances] if scores.ndim == 1 else chances

@@ -7,18 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import Array, inputs, messages, warn
+from .._base import Array, inputs, messages
 from .._base.classes import class_index, class_targets, class_weights, find_classes
 from .._base.frames import column_names
 from .._base.samples import warn_of_scale
 from .._kernels.layers import ActivationLike, Layer, as_layers
 from .._ridge.problem import Problem, as_problem
-from .search import Comparison, Search
+from .search import RIDGES, Search, warn_unless_it_beats_guessing
 from .tuning import Tuning
 
 # A larger bias would silence many ReLU neurons, and the theory would flatter narrow networks.
 _ACTIVATIONS = "linear", Layer("relu", bias=0.5), Layer("erf", bias=1), Layer("cos", bias=1)
-RIDGES = np.array([float(f"{digit}e{power}") for power in range(-8, 2) for digit in (1, 3)])
 
 
 def tune(
@@ -94,7 +93,7 @@ def tune(
     Standard error of the best: 0.0037. Error of always guessing: 0.5.
     """
     given, shown = as_tuple(activations), inputs.as_flag(progress or False, "progress")
-    ridges = np.unique(inputs.as_nonnegative(RIDGES[2:17] if ridges is None else ridges, "ridges"))
+    ridges = np.unique(inputs.as_nonnegative(RIDGES[4:19] if ridges is None else ridges, "ridges"))
     classes = find_classes(y, inputs.as_samples(x, "x"), task)
     encode = inputs.as_targets if classes is None else partial(class_targets, classes)
     problem = as_problem(x, y, x_val, y_val, intercept=intercept, suffix="val", encode=encode)
@@ -110,7 +109,10 @@ def tune(
     for _ in messages.progress(search.settle(), "training where doubtful", shown):
         pass
     result = search.result(classes, class_weight)
-    warn_unless_it_beats_guessing(result.best.error, result, problem, classes)
+    sample = problem.y, problem.weighting.weights, classes is not None
+    warn_unless_it_beats_guessing(
+        result.best.error, result, *sample, *["intercept=True"] * (not intercept)
+    )
     return result
 
 
@@ -126,25 +128,6 @@ def weigh_classes(problem: Problem, classes: Array | None, class_weight: Any) ->
     if not test_weights[test_index].any():
         raise ValueError("class_weight is zero for every class in y_val; weigh one of them.")
     return problem.weighted(weights[index], test_weights[test_index])
-
-
-def warn_unless_it_beats_guessing(
-    error: float, found: Comparison | Tuning, problem: Problem, classes: Array | None
-) -> None:
-    """Say so, with the remedies that have not been tried."""
-    if found.beats_baseline:
-        return
-    remedies = ["intercept=True"] * (not problem.weighting.intercept)
-    if classes is not None:
-        totals = np.bincount(class_index(problem.y), problem.weighting.weights)
-        if totals.max() > 2 * totals.min():
-            remedies.append("class_weight='balanced' to find a rare class")
-    warn(
-        f"The best predicted error, {error:.3g} ± {found.standard_error:.2g}, does not "
-        f"clearly beat always guessing the {'mean' if classes is None else 'commonest class'}, "
-        f"which has {found.baseline:.3g}. Try {', '.join([*remedies, 'more samples'])} or "
-        "other features."
-    )
 
 
 def as_tuple(activations: ActivationLike | Iterable[ActivationLike]) -> tuple[ActivationLike, ...]:

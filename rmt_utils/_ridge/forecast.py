@@ -63,18 +63,23 @@ def best_point(train: Spectrum, pool: LeftOut, size: int, width: float, classify
 class Curve:
     """The error and its 90% interval at any size: between known points, or forecast past them."""
 
-    def __init__(self, points: dict[int, Point], classify: bool) -> None:
+    def __init__(
+        self, points: dict[int, Point], classify: bool, anchors: Array, power: float = 0
+    ) -> None:
         self._sizes = np.array(sorted(points))
         self.pool_size = int(self._sizes[-1])
         self._known = _columns(points[size] for size in self._sizes)
         self._classify = classify
         self._one_mistake = classify / self.pool_size
-        known = [points[size] for size in anchors(self.pool_size)]
+        known = [points[size] for size in anchors]
         squared, errors, *_ = _columns(known)
-        self._law, self._slow = _power_laws(np.array([point.squared for point in known]))
+        self._law, self._slow = _power_laws(
+            np.array([point.squared for point in known]), anchors / anchors[-1]
+        )
         # The squared error is the smoother curve, and the rate follows a power of it.
-        self._link = 1.0, 0.0
-        if classify:
+        last = np.log([squared[-1] + 1e-300, errors[-1] + 1e-300])
+        self._link = (power, last[1] - power * last[0]) if power else (1.0, 0.0)
+        if classify and not power:
             self._link = _line(np.log(squared + 1e-300), np.log(errors + self._one_mistake / 100))
 
     def at(self, sizes: Array) -> tuple[Array, Array, Array, Array]:
@@ -98,7 +103,8 @@ class Curve:
         errors, spread = errors * fall, fall * np.hypot(noise, errors * doubt)
         # One more mistake is allowed for above, so that a pool with none does not claim certainty.
         high = _gamma(0.95, errors + self._one_mistake, np.hypot(spread, self._one_mistake))
-        high = np.minimum(high, 1) if self._classify else high
+        # A pool seldom holds the rare large errors, and so understates both their mean and spread.
+        high = np.minimum(high, 1) if self._classify else errors + 1.5 * (high - errors)
         return errors, _gamma(0.05, errors, spread), high, penalties / sizes
 
 
@@ -106,26 +112,26 @@ def _columns(points: Iterable[Point]) -> Array:
     return np.array([(p.squared.mean(), p.error, p.standard_error, p.penalty) for p in points]).T
 
 
-def _power_laws(each: Array) -> tuple[Law, Law]:
+def _power_laws(each: Array, shares: Array) -> tuple[Law, Law]:
     """Fit the anchors (rows) in relative error: with any exponent, and with one of at most 1."""
     squared, misfits = np.maximum(each.mean(axis=1), 1e-300), {}
     for exponent in _EXPONENTS:
-        design = np.column_stack([np.ones(len(squared)), _ANCHORS**-exponent])
+        design = np.column_stack([np.ones(len(squared)), shares**-exponent])
         design *= (squared[-1] / squared)[:, None]
         (floor, gain), misfit = nnls(design, np.ones(len(design)))
         misfits[Law(floor * squared[-1], gain * squared[-1], exponent)] = round(misfit, 12)
     laws = sorted(misfits, key=misfits.__getitem__)
     slow = next(law for law in laws if law.exponent <= 1)
-    if laws[0].exponent <= 1 or _levels_off(each, squared):
+    if laws[0].exponent <= 1 or _levels_off(each, squared, shares):
         return laws[0], slow
     # Under a steep fall, a floor that was fitted to the pool's noise would be the whole forecast.
-    slope, level = _line(-np.log(_ANCHORS), np.log(squared))
+    slope, level = _line(-np.log(shares), np.log(squared))
     return Law(0.0, np.exp(level), slope) if slope > 1 else slow, slow
 
 
-def _levels_off(each: Array, squared: Array) -> bool:
+def _levels_off(each: Array, squared: Array, shares: Array) -> bool:
     """Say whether log E falls less in the last doubling than the first, by two standard errors."""
-    bend = np.array([1, -1, -1, 1])
+    bend = np.array([1, -1, -1, 1]) / np.log(shares[1::2] / shares[::2]).repeat(2)
     influences = bend @ (each / squared[:, None])
     # Each sample also teaches. On noiseless power laws, that doubles the scatter of the bend.
     standard_error = 2 * influences.std() / np.sqrt(len(influences))
