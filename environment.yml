@@ -22,6 +22,8 @@ dependencies:
   - hypothesis
   - nbclient
   - nbval
+  - polars
+  - pyarrow
   - pytest
   - pytest-xdist
   - pip

@@ -113,7 +113,9 @@ def all_of_mnist() -> list[Row]:
     (x, y), model = _mnist(), ours.value
     scaled = model.scaler_.transform(x)
     one_fit = once(lambda: clone(model.network_).fit(scaled, y))
-    setting = f"{model.activation_}, N = {model.width_}, ridge {model.ridge_:g}"
+    setting = (
+        f"{model.activation_}, {len(model.network_.weights_):,} centres, ridge {model.ridge_:g}"
+    )
     error = 1 - model.score(*rmt.datasets.load_mnist("test"))
     condition = Condition(f"error rate on the 10,000 test images ({setting})", error)
     work = "`RandomFeatureClassifierCV` on all 60,000 MNIST images"

@@ -101,9 +101,9 @@ FINAL = {
 }
 
 
-def true_error(task: Task, x: Array, y: Array, rng: np.random.Generator) -> float:
-    """Train on `TARGET` samples with a tuned ridge, and test on up to 20,000 others."""
-    train, test = np.split(rng.permutation(len(x))[: TARGET + 20_000], [TARGET])
+def true_error(task: Task, x: Array, y: Array, rng: np.random.Generator, n: int = TARGET) -> float:
+    """Train on n samples with a tuned ridge, and test on up to 20,000 others."""
+    train, test = np.split(rng.permutation(len(x))[: n + 20_000], [n])
     if task.is_regression:
         model = RidgeCV(ALPHAS).fit(x[train], y[train])
         return float(np.mean((model.predict(x[test]) - y[test]) ** 2))
@@ -115,7 +115,7 @@ def true_error(task: Task, x: Array, y: Array, rng: np.random.Generator) -> floa
     gram, cross = (rmt.kernel(task.activation, x[rows], x[train]) + 10 for rows in (train, test))
     fits = []
     for penalty in 0.01, 0.1:
-        solved = linalg.solve(gram + penalty * np.eye(TARGET), targets[train], assume_a="pos")
+        solved = linalg.solve(gram + penalty * np.eye(n), targets[train], assume_a="pos")
         fits.append(cross @ solved)
     outputs = min(fits, key=lambda outputs: np.sum((outputs - targets[test]) ** 2))
     return float(np.mean(outputs.argmax(axis=1) != index[test]))

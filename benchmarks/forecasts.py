@@ -50,6 +50,9 @@ def back_test(tasks: Mapping[str, Task] = FINAL, pilots: int = PILOTS) -> pd.Dat
     for name, task in tqdm(tasks.items(), "back-tests"):
         (x, y), rng = task.make(), np.random.default_rng(0)
         truth = true_error(task, x, y, rng)
+        most = max(min(50_000, 3 * len(x) // 4), TARGET)
+        is_linear, other = task.activation == "linear", np.random.default_rng(1)
+        least = min(truth, true_error(task, x, y, other, most)) if is_linear else truth
         for _ in range(pilots):
             pilot = rng.choice(len(x), PILOT, replace=False)
             kind = "regression" if task.is_regression else "classification"
@@ -58,9 +61,12 @@ def back_test(tasks: Mapping[str, Task] = FINAL, pilots: int = PILOTS) -> pd.Dat
                     x[pilot], y[pilot], [PILOT, TARGET], task.activation, task=kind, progress=False
                 )
             measured = measured_curve(task, x[pilot], y[pilot], 2.0 ** np.arange(-4, 1))
+            goals = curve.errors[0] * np.linspace(0.5, 0.95, 10)
+            hopeless = [goal for goal in goals if curve.samples_for(goal).verdict == "out of reach"]
             rows.append(
                 {"task": name, "truth": truth, "pilot": curve.errors[0], "ours": curve.errors[1]}
                 | {"low": curve.low[1], "high": curve.high[1]}
+                | {"hopeless": len(hopeless), "right": sum(goal < least for goal in hopeless)}
                 | {"rival": power_law(*measured, TARGET)}
             )
     return pd.DataFrame(rows)

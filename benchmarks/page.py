@@ -65,7 +65,7 @@ This is how good the results were that we timed.
 """
 
 _ESTIMATORS = """
-## The self-tuning estimators
+## Beside a grid search
 
 `RandomFeatureClassifierCV` and `RandomFeatureRidgeCV`, with their defaults, get the raw arrays.
 Their rival is scikit-learn's 5-fold search over a 5 × 5 grid for an `SVC` or a `KernelRidge` with
@@ -89,9 +89,10 @@ count as the target) come with statsmodels, and the others with scikit-learn.
 
 _FORECASTS = """
 (app-forecasts)=
-## Forecasts of a learning curve
+## Forecasts for a given kernel
 
-From a pilot of {pilot:,} samples, `learning_curve` forecasts the error at {target:,}. Its rival is
+From a pilot of {pilot:,} samples, `learning_curve` with an `activation` forecasts the error at
+{target:,}. Its rival is
 $a + bn^{{-c}}$, with $0.1 \\le c \\le 1$, fitted to scikit-learn's 5-fold `learning_curve` at five
 sizes, with the ridge tuned in every fit.
 
@@ -104,6 +105,9 @@ With no forecast, one takes the error at the pilot's size. The last two columns 
 interval: how often it holds the truth, and its median width as a share of the truth. The truth is
 one training with a tuned ridge, tested on up to 20,000 other samples, so it has a few per cent of
 noise itself.
+
+We also asked `samples_for` about errors from 0.5 to 0.95 of each pilot's own. It called
+{hopeless} of those out of reach. Training on up to 50,000 samples bore out {right} of them.
 
 The images are MNIST's: as pixels, averaged to 14 × 14, or as 400 random ReLU features. The last
 task is from the RAND experiment. The method and its constants were chosen on ten other tasks, made
@@ -128,7 +132,12 @@ def forecasts(results: pd.DataFrame) -> str:
     ]
     lines.append(_line("**All**", "", *scores(results)))
     return _FORECASTS.format(
-        lines="\n".join(lines), pilot=PILOT, target=TARGET, pilots=by_task.size().iloc[0]
+        hopeless=results.hopeless.sum(),
+        right=results.right.sum(),
+        lines="\n".join(lines),
+        pilot=PILOT,
+        target=TARGET,
+        pilots=by_task.size().iloc[0],
     )
 
 
@@ -185,6 +194,12 @@ def render(rows: Sequence[Row], sections: str, command: str) -> str:
         accuracies=accuracies(rows),
         hardware="\n".join(_line(*item) for item in _hardware().items()),
     )
+
+
+def markdown(table: pd.DataFrame, corner: str) -> str:
+    """Return a table whose entries are already formatted, with its index as the first column."""
+    rows = [[corner, *table], ["---"] * (table.shape[1] + 1), *table.itertuples()]
+    return "\n".join(_line(*map(str, row)) for row in rows)
 
 
 def _line(*cells: str) -> str:

@@ -1,7 +1,4 @@
-"""Random matrix predictions of how large networks learn.
-
-Samples are rows, and nothing rescales the data silently.
-"""
+"""Random matrix predictions of how large networks learn. Samples are rows."""
 
 from . import _stored, datasets
 from ._base.messages import TheoryWarning
@@ -17,9 +14,8 @@ from ._mixtures.linear.theory import LinearTheory
 from ._mixtures.mixture import Mixture
 from ._mixtures.taylor_kernel import class_separation, kernel_coefficients, taylor_kernel
 from ._mixtures.universality import universality_diagnostic
-from ._models.curves import learning_curve
 from ._models.encoder import TableEncoder
-from ._models.learning import LearningCurve, SamplesNeeded
+from ._models.learning import LearningCurve, SamplesNeeded, learning_curve
 from ._models.networks import RandomFeatureClassifier, RandomFeatureRidge
 from ._models.scaler import UnitScaler
 from ._models.self_tuned import RandomFeatureClassifierCV, RandomFeatureRidgeCV

@@ -56,24 +56,11 @@ def _network(state: State) -> State:
 
 def _self_tuned(state: State) -> State:
     if "classes_" in state:
-        state["search_"].__dict__.update(
-            classes=state["classes_"], class_weight=state["class_weight"]
-        )
+        vars(state["search_"]).update(classes=state["classes_"], class_weight=state["class_weight"])
     if "ridge_" in state:
-        plain = state["scaler_"]
-        plain.map, plain.first_wild = plain.transform, _nothing
+        state["scaler_"].map = state["scaler_"].transform
         state["ridge_"] /= state["width_"]
-        state["_answers"] = _NoAnswers(search=state.pop("search_"))
     return state
-
-
-def _nothing(*_: Any) -> None:
-    return None
-
-
-class _NoAnswers(SimpleNamespace):
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError("A model from version 0.2.0 has no left-out outputs; fit it again.")
 
 
 def _encoder(state: State) -> State:
@@ -88,10 +75,8 @@ def _encoder(state: State) -> State:
         imputer, standard = parts["numbers"]
         medians = {(name, 0): m for name, m in zip(numbers, imputer.statistics_, strict=True)}
         gaps = [numbers[i] for i in parts["missing"].features_]
-        mean[:k], scale[:k] = (
-            standard.mean_ + standard.scale_ * mean[:k],
-            standard.scale_ * scale[:k],
-        )
+        mean[:k] = standard.mean_ + standard.scale_ * mean[:k]
+        scale[:k] *= standard.scale_
     features = [(name, str(name)) for name in numbers] + [(a, f"{a} is missing") for a in gaps]
     for i, name in enumerate(words):
         known, rare = parts["words"].categories_[i], parts["words"].infrequent_categories_[i]
@@ -111,10 +96,6 @@ def _tuning(state: State) -> State:
     added |= {"intercept": False, "leave_one_out": False}
     added["metric"] = "mean squared error" if state["classes"] is None else "error rate"
     return added | state | {"ridges": state["ridges"] / state["widths"][:, None]}
-
-
-def _setting(activation: Any, width: int, gamma: float, error: float) -> tuning.Setting:
-    return tuning.Setting(activation, width, gamma / width, error)
 
 
 def _theory(state: State) -> State:
@@ -146,7 +127,7 @@ def _sample_theory(state: State) -> State:
 
 
 def _curve(state: State) -> State:
-    law = Law(state.pop("_floor"), state.pop("_gain"), state.pop("_exponent"))
+    law = Law(*(state.pop(name) for name in ("_floor", "_gain", "_exponent")))
     return {"_law": law, "_slow": law} | state
 
 
@@ -156,25 +137,22 @@ def _gram(state: State) -> State:
 
 
 _TUPLE = _made_by(lambda *fields: fields)
-_NETWORKS = {
-    kind.__name__: _becoming(kind, _network)
-    for kind in (networks.RandomFeatureRidge, networks.RandomFeatureClassifier)
-}
-_TUNING = {"Tuning": _becoming(tuning.Tuning, _tuning), "Setting": _made_by(_setting)}
+_KINDS = "RandomFeatureRidge", "RandomFeatureClassifier"
+_NETWORKS = {name: _becoming(getattr(networks, name), _network) for name in _KINDS}
+_TUNED = {f"{name}CV": _becoming(getattr(self_tuned, f"{name}CV"), _self_tuned) for name in _KINDS}
+_SETTING = _made_by(lambda name, n, gamma, error: tuning.Setting(name, n, gamma / n, error))
+_TUNING = {"Tuning": _becoming(tuning.Tuning, _tuning), "Setting": _SETTING}
 _THEORY = {"RandomFeatureTheory": _becoming(RandomFeatureTheory, _theory)}
 # Each old module, with the module that it is now, or the classes that pickles look for in it.
 _GONE: dict[str, str | dict[str, Any]] = {
+    **dict.fromkeys(["_bulk", "_edges", "_mixtures.gram.edges"], "_mixtures.gram.bulk"),
+    **{f"_{name}": f"_numerics.{name}" for name in ("covariances", "fixed_point")},
+    **{f"_{name}": f"_mixtures.{name}" for name in ("mixture", "universality")},
     "_activations": "_kernels.activations",
-    "_bulk": "_mixtures.gram.bulk",
-    "_covariances": "_numerics.covariances",
-    "_edges": "_mixtures.gram.edges",
     "_equivalent_kernel": "_mixtures.taylor_kernel",
-    "_fixed_point": "_numerics.fixed_point",
     "_linear_scores": "_mixtures.linear.scores",
-    "_mixture": "_mixtures.mixture",
     "_spikes": "_mixtures.gram.spikes",
     "_types": "_base.types",
-    "_universality": "_mixtures.universality",
     "_gram": {"GramTheory": _becoming(gram.GramTheory, _gram), "Spike": spikes.Spike},
     "_kernel_spectrum": {"KernelSpectrum": SimpleNamespace},
     "_linear": {"LinearTheory": _becoming(LinearTheory, {"_mixture": None}.__or__)},
@@ -197,10 +175,7 @@ _GONE: dict[str, str | dict[str, Any]] = {
     "_models.network": _NETWORKS,
     "_models.table_encoder": {"TableEncoder": _becoming(encoder.TableEncoder, _encoder)},
     "_models.result": _TUNING,
-    "_models.self_tuning": {
-        kind.__name__: _becoming(kind, _self_tuned)
-        for kind in (self_tuned.RandomFeatureRidgeCV, self_tuned.RandomFeatureClassifierCV)
-    },
+    "_models.self_tuning": _TUNED,
 }
 
 for _name, _now in _GONE.items():

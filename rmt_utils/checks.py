@@ -8,9 +8,8 @@ from contextlib import contextmanager
 
 import numpy as np
 from IPython.display import display
-from numpy.typing import ArrayLike
 
-from ._base import Array
+from ._base import Array, ArrayLike
 from ._base.inputs import as_flag, as_floats, as_nonnegative, as_runs, broadcast, require_choice
 from ._reader import MODE, wording
 
@@ -26,18 +25,9 @@ _RELATIONS = {
 
 
 def reader_mode(enabled: bool = True, sentences: Sequence[str] = ()) -> None:
-    """Suit the notebook to a reader who changes it, for the rest of the process.
+    """Let a failed `check` explain itself and go on, and an explorer do without a widget.
 
-    A failed `check` then explains itself and lets the notebook go on, and an
-    explorer keeps its picture and sliders in the saved file, with no widget.
-
-    Parameters
-    ----------
-    enabled : bool, default True
-        False restores the default, in which a failed check raises.
-    sentences : sequence of str, optional
-        The sentences of the text that quote a number, in Markdown, with ``«key»``
-        in its place. `quote` shows them again with the reader's numbers.
+    `quote` then shows again any of the Markdown `sentences` that has ``«key»`` for its number.
     """
     as_flag(enabled, "enabled")
     MODE.enabled, MODE.sentences, MODE.numbers = bool(enabled), tuple(sentences), {}
@@ -57,34 +47,21 @@ def check(
     relation: str = "=",
     rejects: Mapping[str, ArrayLike] | None = None,
 ) -> None:
-    """Show a claim with its numbers, and raise if they do not bear it out.
+    """Show a claim with its numbers, and raise ``AssertionError`` if they do not bear it out.
 
     Parameters
     ----------
-    label : str
-        A name in lower case, digits and hyphens, by which other pages link here.
-    claim : str
-        The claim, as one plain sentence.
+    label, claim, because : str
+        A name to link to, in lower case and hyphens; one sentence; and the tolerance's source.
     theory, threshold, baseline, published : array_like
-        The reference; give exactly one. It is a prediction, a level of the
-        author's choosing, another measurement, or a value from a paper.
+        Exactly one reference: a prediction, a chosen level, another measurement, or a paper's
+        value.
     measured, tolerance : array_like
-        They broadcast with the reference. Every entry must hold; the one nearest
-        to failing is shown.
-    because : str
-        Where the tolerance comes from.
+        They broadcast with it. Every entry must hold; the one nearest to failing is shown.
     relation : {"=", "!=", ">", "<"}
-        With gap = measured - reference, the claim is that abs(gap) <= tolerance,
-        abs(gap) > tolerance, gap > tolerance or gap < -tolerance.
+        Whether `measured` is within the tolerance of the reference, outside, above or below that.
     rejects : mapping of str to array_like, optional
-        Wrong alternatives to the reference, by name, as in
-        ``{"a rate of -1/4": -0.25}``. The check fails if it would also pass with
-        one of them in the reference's place.
-
-    Raises
-    ------
-    AssertionError
-        If the claim fails for any entry, unless `reader_mode` is on.
+        Wrong references, by name. The check fails if it would also pass with one of them.
     """
     _require_label(label)
     if not because.strip():
@@ -95,36 +72,34 @@ def check(
     if len(given) != 1:
         raise ValueError(f"Give exactly one of {', '.join(wording.REFERENCES)}.")
     ((kind, reference),) = given.items()
+    claimed, others = (measured, tolerance, relation), (rejects or {}).items()
     try:
-        holds, numbers = _compare(kind, reference, measured, tolerance, relation)
-        survivors = [
-            name
-            for name, wrong in (rejects or {}).items()
-            if _compare("rejects", wrong, measured, tolerance, relation)[0]
-        ]
+        holds, numbers = _compare(kind, reference, *claimed)
+        survivors = [name for name, wrong in others if _compare("rejects", wrong, *claimed)[0]]
     except ValueError as error:
         if not MODE.enabled:
             raise
         cause = f"Its numbers are undefined at these settings: {error}"
-        display(wording.note(f"This could not be checked: {claim}", cause), raw=True)
-        return
+        return display(wording.note(f"This could not be checked: {claim}", cause), raw=True)
     record = {"label": label, "claim": claim, **numbers, "because": because}
     record["entries"] = record.pop("entries")  # stored outputs have it last
-    if kind != "theory":
-        record["kind"] = kind
-    if not holds:
-        _fail(record, "Here this does not hold")
-    elif survivors:
-        _fail(record, "Here this is not decided", f"That would also pass {survivors[0]}.")
-    else:
-        _succeed(record | ({"rejects": list(rejects)} if rejects else {}))
+    record |= {} if kind == "theory" else {"kind": kind}
+    if holds and not survivors:
+        record |= {"rejects": list(rejects)} if rejects else {}
+        bundle = {"text/plain": f"✓ {wording.plain(record)}", _CHECK_MIME: json.dumps(record)}
+        html = {"text/html": wording.passed_html(record)} if MODE.enabled else {}
+        return display(bundle | html, raw=True)
+    remarks = [f"That would also pass {survivors[0]}."] if holds else []
+    if not MODE.enabled:
+        lines = [f"Check {label} fails. {wording.plain(record)}", *remarks]
+        raise AssertionError("\n  ".join(lines))
+    verdict = "Here this is not decided" if holds else "Here this does not hold"
+    found = " ".join([wording.details(record), *remarks])
+    display(wording.note(f"{verdict}: {claim}", found, wording.CAUSES), raw=True)
 
 
 def not_applicable(label: str, reason: str) -> None:
-    """Stand in for the `check` of this label, where it has no meaning at the present settings.
-
-    The `reason` is a sentence, as in "The published values are for the digits 6 and 8."
-    """
+    """Stand in for the `check` of this label, with the sentence that says why it has no meaning."""
     _require_label(label)
     display(wording.note(f"The check {label} does not apply.", reason), raw=True)
 
@@ -143,21 +118,6 @@ def shown_warnings() -> Iterator[None]:
 def _require_label(label: str) -> None:
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", label):
         raise ValueError(f"label is {label!r}; use lower case, digits and hyphens.")
-
-
-def _succeed(record: wording.Record) -> None:
-    bundle = {"text/plain": f"✓ {wording.plain(record)}", _CHECK_MIME: json.dumps(record)}
-    if MODE.enabled:
-        bundle["text/html"] = wording.passed_html(record)
-    display(bundle, raw=True)
-
-
-def _fail(record: wording.Record, verdict: str, *remarks: str) -> None:
-    if not MODE.enabled:
-        lines = [f"Check {record['label']} fails. {wording.plain(record)}", *remarks]
-        raise AssertionError("\n  ".join(lines))
-    found = " ".join([wording.details(record), *remarks])
-    display(wording.note(f"{verdict}: {record['claim']}", found, wording.CAUSES), raw=True)
 
 
 def _compare(
@@ -201,23 +161,7 @@ def _rounded(value: float, tolerance: float) -> str:
 
 
 def mean_and_error(runs: ArrayLike) -> tuple[Array, Array]:
-    r"""Average independent runs, and give the standard error :math:`s/\sqrt r`.
-
-    Parameters
-    ----------
-    runs : array_like of shape (r, ...)
-        One run a row, at least two.
-
-    Returns
-    -------
-    mean, error : ndarray of shape (...)
-        The mean and its standard error.
-
-    Examples
-    --------
-    >>> [float(value) for value in mean_and_error([1, 3])]
-    [2.0, 1.0]
-    """
+    r"""Average independent `runs` (r, ...), and give the standard error :math:`s/\sqrt r` (...)."""
     values = as_runs(runs)
     return values.mean(axis=0), values.std(axis=0, ddof=1) / np.sqrt(len(values))
 
@@ -225,30 +169,13 @@ def mean_and_error(runs: ArrayLike) -> tuple[Array, Array]:
 def fitted_exponent(
     sizes: ArrayLike, values: ArrayLike, errors: ArrayLike = 0
 ) -> tuple[Array, Array]:
-    r"""Fit :math:`v \propto n^\alpha` by least squares on logarithmic axes.
+    r"""Fit :math:`v \propto n^\alpha` on logarithmic axes, and return α and its standard error.
 
-    Parameters
-    ----------
-    sizes : array_like of shape (m,)
-        The sizes n, at least two different ones.
-    values, errors : array_like of shape (m,) or (m, j)
-        Independent positive measurements v, and their standard errors.
-
-    Returns
-    -------
-    exponent, error : ndarray of shape () or (j,)
-        The exponent :math:`\alpha` and its standard error.
-
-    Examples
-    --------
-    >>> float(fitted_exponent([1, 4, 16], [8, 4, 2])[0].round(6))
-    -0.5
+    The `sizes` are (m,). The independent `values` and their standard `errors` are (m,) or (m, j).
     """
     logs = np.log(as_nonnegative(sizes, "sizes", positive=True))
-    values, errors = broadcast(
-        values=as_nonnegative(values, "values", positive=True),
-        errors=as_nonnegative(errors, "errors"),
-    )
+    values = as_nonnegative(values, "values", positive=True)
+    values, errors = broadcast(values=values, errors=as_nonnegative(errors, "errors"))
     if logs.shape != values.shape[:1] or np.ptp(logs) == 0:
         raise ValueError("sizes must differ, and values must have one row for each of them.")
     weights = (logs - logs.mean()) / (len(logs) * logs.var())

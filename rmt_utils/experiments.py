@@ -1,13 +1,13 @@
 """Steps of the experiments that several chapters share. The first to use one shows its code."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
-from ._base import Array, Seed, inputs, require_memory
+from ._base import Array, ArrayLike, Seed, inputs, require_memory
 from ._kernels.activations import NAMED
 from ._kernels.matrices import kernel
 from ._mixtures.clustering import spectral_clustering
@@ -18,20 +18,7 @@ __all__ = ["clustering_trials", "gap_to_published", "matched_accuracy", "signal_
 def matched_accuracy(labels: ArrayLike, clusters: ArrayLike) -> float:
     r"""Score a clustering, under the best matching of clusters to classes.
 
-    Parameters
-    ----------
-    labels, clusters : array_like of shape (n,)
-        The true class :math:`y_i` and the cluster :math:`c_i` of each sample.
-
-    Returns
-    -------
-    float
-        :math:`\max_\pi \frac1n \#\{i : \pi(c_i) = y_i\}`, over one-to-one maps :math:`\pi`.
-
-    Examples
-    --------
-    >>> matched_accuracy(["a", "a", "b", "b"], [1, 1, 0, 1])
-    0.75
+    For two arrays (n,), it is :math:`\max_\pi \#\{i : \pi(c_i) = y_i\}/n` over one-to-one maps π.
     """
     _, truth = inputs.as_labels(labels, "labels", None)
     _, found = inputs.as_labels(clusters, "clusters", truth, "labels")
@@ -41,28 +28,11 @@ def matched_accuracy(labels: ArrayLike, clusters: ArrayLike) -> float:
 
 
 def signal_and_rival(matrix: ArrayLike, labels: ArrayLike) -> tuple[float, float]:
-    r"""Measure the class pattern of a kernel, and what competes with it.
+    """Measure the class pattern of a kernel, and what competes with it.
 
-    Parameters
-    ----------
-    matrix : array_like of shape (n, n)
-        A symmetric kernel matrix K.
-    labels : array_like of shape (n,)
-        Two classes of equal size, with at least two samples each, in any order.
-
-    Returns
-    -------
-    signal : float
-        :math:`n\Delta/2`, where :math:`\Delta` is the mean of :math:`K_{ij}` within a
-        class, off the diagonal, less its mean between the classes.
-    rival : float
-        The largest eigenvalue of K among vectors that sum to 0 on each class.
-
-    Examples
-    --------
-    >>> matrix = [[5, 3, 1, 1], [3, 5, 1, 1], [1, 1, 5, 3], [1, 1, 3, 5]]
-    >>> np.round(signal_and_rival(matrix, ["a", "a", "b", "b"]), 6).tolist()
-    [4.0, 2.0]
+    The `matrix` is (n, n), and the n `labels` name two classes of equal size. The signal is n/2
+    times the mean entry within a class, off the diagonal, less the mean between the classes. Its
+    rival is the largest eigenvalue among vectors that sum to 0 on each class.
     """
     matrix, labels = _two_equal_classes(matrix, labels)
     n = len(labels)
@@ -87,51 +57,26 @@ def clustering_trials(
     restarts: int = 10,
     n_vectors: int | None = None,
 ) -> dict[str, Array]:
-    r"""Cluster random samples through random features, run after run.
+    r"""Cluster random samples by :math:`P \sigma(WX)^\top \sigma(WX) P / N`, where P centres them.
 
-    A run draws n/k samples of each of the k classes and standard normal weights W,
-    which all activations share. It then applies `rmt_utils.spectral_clustering` to
-    :math:`P \Sigma^\top \Sigma P / N`, with :math:`\Sigma = \sigma(WX)` and
-    :math:`P = I - 11^\top/n`.
+    It returns, by activation, the `matched_accuracy` of each run in per cent. With one integer
+    `rng` and one n, all calls see the same samples, and at one width the same weights.
 
     Parameters
     ----------
-    x : array_like of shape (m, p)
-        The pool to draw from, without replacement within a run. It is not rescaled.
-    labels : array_like of shape (m,)
-        Its classes.
-    activations : sequence of str
-        Names of activations, as in `rmt_utils.kernel`.
-    n : int
-        The number of samples in a run, a multiple of k.
-    width : int or None
-        The number N of features. None stands for their limit, the kernel.
-    runs : int
-        The number of runs.
-    rng : int or numpy.random.Generator, optional
-        The source of randomness. With one integer and one n, calls that differ in
-        any other setting see the same samples, and at one width the same weights.
-    from_classes : bool, default False
-        Start k-means at the centres of the true classes. This uses the labels.
-    restarts, n_vectors
-        As in `rmt_utils.spectral_clustering`.
-
-    Returns
-    -------
-    dict of str to ndarray of shape (runs,)
-        Each activation's `matched_accuracy` in each run, in per cent.
-
-    Examples
-    --------
-    >>> x = np.repeat([[1, 0], [-1, 0]], 10, axis=0)
-    >>> clustering_trials(x, x[:, 0], ["erf"], n=8, width=4, runs=2, rng=0, n_vectors=1)
-    {'erf': array([100., 100.])}
+    x, labels, activations
+        A pool of shape (m, p), which is not rescaled; its k classes; and a list of names.
+    n, width, runs : int
+        Each run draws n/k samples of each class, and N features; None stands for their kernel.
+    from_classes, restarts, n_vectors
+        Whether k-means starts at the true classes; the rest is as in `spectral_clustering`.
     """
     classes = _split_pool(x, labels, n, width)
     n, k, p = int(n), len(classes), classes[0].shape[1]
     runs, parent = inputs.as_count(runs, "runs"), inputs.as_generator(rng)
     truth = np.repeat(range(k), n // k)
     start = truth if inputs.as_flag(from_classes, "from_classes") else None
+    options: Any = {"n_vectors": n_vectors, "restarts": restarts, "start": start}
     centring = np.eye(n) - 1 / n
     accuracies = {name: np.empty(runs) for name in _as_names(activations)}
     for run in range(runs):
@@ -146,14 +91,7 @@ def clustering_trials(
             else:
                 features = NAMED[name].function(projected)
                 gram = features @ features.T / width
-            clusters = spectral_clustering(
-                centring @ gram @ centring,
-                k,
-                seed,
-                n_vectors=n_vectors,
-                restarts=restarts,
-                start=start,
-            )
+            clusters = spectral_clustering(centring @ gram @ centring, k, seed, **options)
             accuracies[name][run] = 100 * matched_accuracy(truth, clusters)
     return accuracies
 
@@ -163,28 +101,8 @@ def gap_to_published(
 ) -> tuple[Array, Array]:
     r"""Compare our mean with a published mean, counting the noise of both.
 
-    If both come from one experiment, they share the standard deviation s of a run.
-    With r runs here and r' there, their gap has standard error
-    :math:`s\sqrt{1/r + 1/r'}`.
-
-    Parameters
-    ----------
-    runs : array_like of shape (r, ...)
-        Our results, one run a row, at least two.
-    published : array_like of shape (...)
-        The published means, in the order of the columns.
-    published_runs : int
-        The number r' of runs behind each of them.
-
-    Returns
-    -------
-    gap, error : ndarray of shape (...)
-        Our mean less the published one, and the standard error of that gap.
-
-    Examples
-    --------
-    >>> np.round(gap_to_published([1, 3], 1.5, published_runs=2), 4).tolist()
-    [0.5, 1.4142]
+    Our `runs` are (r, ...), and the `published` means (...) of r′ runs. It returns our mean less
+    theirs, and the standard error :math:`s\sqrt{1/r + 1/r'}`, where s is our runs' deviation.
     """
     ours, theirs = inputs.as_runs(runs), inputs.as_floats(published, "published")
     if theirs.shape != ours.shape[1:]:
@@ -213,9 +131,7 @@ def _split_pool(x: ArrayLike, labels: ArrayLike, n: int, width: int | None) -> l
     if k < 2:
         raise ValueError("labels has one class; pass at least two to tell apart.")
     if n % k or n > k * smallest:
-        raise ValueError(
-            f"n is {n}; for equal classes use a multiple of {k}, up to {k * smallest}."
-        )
+        raise ValueError(f"n is {n}; equal classes need a multiple of {k}, up to {k * smallest}.")
     require_memory(lambda n: 7 * n * n, n, task)
     if width is not None:
         require_memory(lambda w: (2 * n + p) * w, inputs.as_count(width, "width"), task, "width")
@@ -226,7 +142,5 @@ def _as_names(names: Sequence[str]) -> Sequence[str]:
     if isinstance(names, str) or not isinstance(names, Collection) or not len(names):
         raise ValueError(f"activations is {names!r}; pass a list of names, as in ['relu'].")
     for name in names:
-        inputs.require_choice(
-            name, "name in activations", [a for a in NAMED if not NAMED[a].cauchy]
-        )
+        inputs.require_choice(name, "name in activations", sorted(NAMED.keys() - {"laplace"}))
     return names

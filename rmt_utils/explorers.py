@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ._reader import MODE
-from ._reader.sliders import SCRIPT, explorer_html
+from ._reader.wording import SCRIPT, explorer_html
 from .plotting import _display_figure, _png, _screen_width, figure
 
 __all__ = ["Slider", "explore"]
@@ -22,17 +22,9 @@ __all__ = ["Slider", "explore"]
 
 @dataclass(frozen=True)
 class Slider:
-    """One parameter of an explorer.
+    """One parameter of an explorer: a `label`, and the numbers or strings it steps through.
 
-    Parameters
-    ----------
-    label : str
-        Its name, in plain text.
-    values : sequence
-        The numbers or strings that it steps through.
-    start : optional
-        The value shown first, in print and without scripts; by default the
-        middle one. For numbers, the nearest value is taken.
+    The value nearest to `start`, by default the middle one, is shown first and in print.
     """
 
     label: str
@@ -65,23 +57,11 @@ def explore(
     caption: str,
     **layout: Any,
 ) -> None:
-    """Display a figure that follows its sliders, with or without a kernel.
+    """Display a figure that follows its `sliders`, one for each keyword of ``draw(ax, **values)``.
 
-    A frame for every combination of values is stored with the output, at about
-    15 kB each. The site and `rmt_utils.checks.reader_mode` show those frames, which
-    outlive the kernel. Otherwise a widget calls `draw` again at each move.
-
-    Parameters
-    ----------
-    draw : callable
-        ``draw(ax, **values)`` draws one frame, and must set the same axis limits
-        in all of them.
-    sliders : mapping of str to Slider
-        A slider for each keyword of `draw`.
-    alt, caption : str
-        As in `rmt_utils.plotting.show`.
-    **layout
-        Passed to `rmt_utils.plotting.figure`, such as ``panels=2``.
+    `draw` must set the same limits in every frame. Each combination of values is stored, at about
+    15 kB, for the site and for `reader_mode`; otherwise a widget draws at each move. The other
+    arguments go to `rmt_utils.plotting.show` and `rmt_utils.plotting.figure`.
     """
     start = [slider._start_index() for slider in sliders.values()]
 

@@ -20,12 +20,8 @@ PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 
 _COLOURS = {
     **dict(zip(("linear", "relu", "erf", "cos", "gauss", "sin"), PALETTE, strict=False)),
-    "abs": "#882255",
-    "sign": "#332288",
-    "step": "#999933",
-    "tanh": "#117733",
-    "gelu": "#8C510A",
-    "fourier": "#6F4C9B",
+    **{"abs": "#882255", "sign": "#332288", "step": "#999933", "tanh": "#117733"},
+    **{"gelu": "#8C510A", "fourier": "#6F4C9B"},
 }
 _OTHER_COLOURS = ("#000000", "#7F7F7F", "#44AA99", "#AA4499")
 _PIXELS_PER_INCH = 100  # on screen; the stored image is finer
@@ -38,10 +34,7 @@ def use_style() -> None:
 
 
 def colour(activation: str) -> str:
-    """Return the hexadecimal colour that an activation's name has throughout the book.
-
-    Any other name gets a fixed colour of no named activation.
-    """
+    """Return the colour that an activation's name has throughout the book, or a fixed spare one."""
     spare = _OTHER_COLOURS[zlib.crc32(activation.encode()) % len(_OTHER_COLOURS)]
     return _COLOURS.get(activation, spare)
 
@@ -49,23 +42,9 @@ def colour(activation: str) -> str:
 def figure(
     panels: int = 1, *, rows: int = 1, height: float | None = None, **options: Any
 ) -> tuple[Figure, Any]:
-    """Make a figure of the page's width, which appears only when passed to `show`.
+    """Return a white figure of the page's width, which appears only by `show`, and its axes.
 
-    Parameters
-    ----------
-    panels, rows : int
-        The number of panels in a row, and of rows.
-    height : float, optional
-        The height in inches.
-    **options
-        Passed to `matplotlib.figure.Figure.subplots`.
-
-    Returns
-    -------
-    fig : matplotlib.figure.Figure
-        The figure. Its background is white, so it reads on a dark page too.
-    ax : Axes or ndarray of Axes
-        Its panels.
+    It has `rows` of `panels`, and a `height` in inches. The `options` go to ``Figure.subplots``.
     """
     width, row_height = (6.0, 3.4) if panels == 1 else (7.4, 3.0 if panels == 2 else 2.6)
     fig = Figure((width, height or rows * row_height), facecolor="white", layout="constrained")
@@ -75,19 +54,13 @@ def figure(
 def plot_simulation(
     ax: Axes, x: ArrayLike, mean: ArrayLike, error: ArrayLike | None = None, **options: Any
 ) -> None:
-    """Draw simulated means of shape (m,) as markers, with bars of two standard errors.
-
-    The `options` are those of `matplotlib.axes.Axes.errorbar`.
-    """
+    """Draw means (m,) as markers, with bars of two standard errors; see ``Axes.errorbar``."""
     marks: dict[str, Any] = {"fmt": "o", "elinewidth": 1, "capsize": 2, "zorder": 3, **options}
     ax.errorbar(x, mean, None if error is None else 2 * np.asarray(error), **marks)
 
 
 def show(fig: Figure, *, alt: str, caption: str) -> None:
-    """Display a figure in a notebook, above a `caption` in Markdown.
-
-    `alt` says what it shows, for a reader who cannot see it.
-    """
+    """Display a figure above a `caption` in Markdown, with `alt` for a reader who cannot see it."""
     _display_figure(fig, alt, caption, {}, {})
 
 
@@ -101,13 +74,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def tex_number(value: float) -> str:
-    r"""Write up to six digits in TeX, where "1e-06" would read as a subtraction.
-
-    Examples
-    --------
-    >>> print(*map(tex_number, [0.01, 1e-6, -2.5e-7]), sep=", ")
-    0.01, 10^{-6}, -2.5 \times 10^{-7}
-    """
+    r"""Write up to six digits in TeX, where "1e-06" would read as a subtraction."""
     digits, _, exponent = f"{value:g}".partition("e")
     if not exponent:
         return digits.replace("inf", r"\infty")
@@ -118,10 +85,8 @@ def show_source(*functions: Callable[..., object]) -> None:
     """Display functions that a Python file defines, with the first line of each docstring."""
     from IPython.display import display
 
-    sources = [
-        re.sub(r'r?"""([^\n]*?)(\n.*?)?"""', r'"""\1"""', inspect.getsource(f), count=1, flags=re.S)
-        for f in functions
-    ]
+    docstring = re.compile(r'r?"""([^\n]*?)(\n.*?)?"""', re.S)
+    sources = [docstring.sub(r'"""\1"""', inspect.getsource(f), count=1) for f in functions]
     display({"text/markdown": "```python\n" + "\n\n".join(sources) + "```"}, raw=True)
 
 

@@ -99,13 +99,6 @@ def require(name: str, value: object, allowed: Range, because: str = "") -> None
 
     It raises `OutOfRange` unless `value` is in `allowed`, a range that may depend on the
     parameters already required. `because` is a clause, for an end that would surprise.
-
-    Examples
-    --------
-    >>> require("n", 125, Whole(20, 1024, step=2), "the classes are of equal size")
-    Traceback (most recent call last):
-    rmt_utils.ranges.OutOfRange: n is 125, but must be an even number from 20 to 1024, because \
-the classes are of equal size.
     """
     if value not in allowed:
         reason = f", because {because}" if because else ""

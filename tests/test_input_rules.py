@@ -8,7 +8,7 @@ import re
 import warnings
 from collections import ChainMap
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 from typing import NamedTuple
 
@@ -67,6 +67,16 @@ def self_tuned(kind, X, y, widths=8, max_samples=99, **options):
     return kind(0, activations="relu", widths=widths, max_samples=max_samples).fit(X, y, **options)
 
 
+@cache
+def pooled(kind):
+    with warnings.catch_warnings(action="ignore"):
+        return self_tuned(kind, pixels(5, 80, 3), np.arange(80) % 2)
+
+
+def model_curve(kind, sizes):
+    return pooled(kind).learning_curve(sizes).high
+
+
 def estimator_cases():
     classifier = partial(fitted_network, kind=rmt.RandomFeatureClassifier)
     fitted = {"RandomFeatureClassifier": rmt.RandomFeatureClassifier(random_state=0).fit(X, LABELS)}
@@ -78,8 +88,11 @@ def estimator_cases():
             fitted[kind.__name__] = self_tuned(kind, X, y)
         yield kind.__name__, case(partial(call, X, y), widths=[3, 200], max_samples=200)
         yield f"{kind.__name__}.fit", case(call, "X", X=X, y=y, sample_weight=WEIGHTS)
+        yield f"{kind.__name__}.learning_curve", case(partial(model_curve, kind), sizes=[200])
+    interval = fitted["RandomFeatureRidgeCV"].predict_interval
+    yield "RandomFeatureRidgeCV.predict_interval", case(partial(interval, coverage=0.5), "X", X=X2)
     for name, model in fitted.items():
-        for method in {"predict", "decision_function"} & set(dir(model)):
+        for method in {"predict", "decision_function", "predict_proba"} & set(dir(model)):
             yield f"{name}.{method}", case(getattr(model, method), "X", X=X2)
 
 
@@ -89,12 +102,13 @@ def moments(mixture):
 
 def learning_cases():
     x, y = pixels(5, 80, 12), pixels(6, 80, 2)
-    known, setting = rmt.learning_curve(x, y), {"size": [3, 12], "ridge": [2, 255], "width": 200}
+    linear_curve = partial(rmt.learning_curve, activation="linear")
+    known, setting = linear_curve(x, y), {"size": [3, 12], "ridge": [2, 255], "width": 200}
     yield (
         "learning_curve",
-        case(lambda **a: rmt.learning_curve(**a).high, "x", x=x, y=y, sizes=[200]),
+        case(lambda **a: linear_curve(**a).high, "x", x=x, y=y, sizes=[200]),
     )
-    curve = partial(rmt.learning_curve, x[:, :2], y, [200])
+    curve = partial(linear_curve, x[:, :2], y, [200])
     yield "learning_curve (width)", case(lambda **a: curve(**a).high, width=200)
     yield (
         "LearningCurve.samples_for",
@@ -247,7 +261,7 @@ NO_NUMBERS = {
     *("class_separation", "GramTheory", "LinearTheory", "Mixture.sample", "UnitScaler"),
     *("Tuning", "Tuning.network", "Tuning.classifier", "Tuning.plot", "checks.quote"),
     *("checks.not_applicable", "checks.reader_mode", "checks.shown_warnings"),
-    # These take tables, in which text and NaN are welcome; see test_table_encoder.py.
+    # These take tables, in which text and NaN are welcome; see test_encoder.py.
     "TableEncoder.read",
     *("TableEncoder.fit", "TableEncoder.transform", "TableEncoder.get_feature_names_out"),
     *("LearningCurve", "LearningCurve.plot", "SamplesNeeded"),
@@ -299,7 +313,7 @@ def test_every_public_callable_and_numerical_argument_is_in_the_table():
             key
             for key, parameter in parameters.items()
             if re.search(r"ArrayLike|_Buffer|\b(int|float)\b", str(parameter.annotation))
-            and key not in ("rng", "random_state", "class_weight")
+            and key not in ("rng", "random_state", "class_weight", "coverage")
         }
         cases = [row for key, row in CASES.items() if key.split()[0] == name]
         assert numerical <= {key for row in cases for key in row.arguments}, name

@@ -61,4 +61,4 @@ jobs:
         with:
           python-version: "3.11"
       # Not the chapters: their stored digits come from the versions in constraints.txt.
-      - run: make test TORCH=no CONSTRAINTS="-c tests/lower-bounds.txt" ARGS="tests rmt_utils"
+      - run: make test TORCH=no CONSTRAINTS="-c tests/lower-bounds.txt" ARGS="tests book/appendix"

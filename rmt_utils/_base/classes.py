@@ -35,7 +35,7 @@ def _guess_task(y: Any, x: Array) -> str:
     if targets.shape[1] > 1 or np.any(targets % 1) or distinct > max(len(x) / 3, 2):
         return "regression"
     # Counts tail off: the largest is seldom seen.
-    tails_off = distinct > 2 and counts[-1] < min(counts.max() / 10, max(5, len(x) / 100))
+    tails_off = distinct > 2 and counts[-1] < min(counts.max() / 10, max(10, len(x) / 100))
     if distinct > _MOST_CLASSES_GUESSED or tails_off:
         raise ValueError(
             f"y holds {distinct} distinct whole numbers, which could be labels or quantities; "
@@ -47,8 +47,7 @@ def _guess_task(y: Any, x: Array) -> str:
 def _require_few(k: int, name: str, remedy: str = "") -> None:
     if k > _MOST_CLASSES:
         raise ValueError(
-            f"{name} has {k:,} classes, and the limit is {_MOST_CLASSES:,}; "
-            f"merge the rare ones{remedy}."
+            f"{name} has {k:,} classes, and the limit is {_MOST_CLASSES:,}; merge the rare{remedy}."
         )
 
 
@@ -58,8 +57,7 @@ def class_targets(classes: Array, labels: Any, name: str, x: Array | None, x_nam
     position = {label: a for a, label in enumerate(classes.tolist())}
     if unknown := [label for label in found.tolist() if label not in position]:
         raise ValueError(
-            f"{name} has the class {unknown[0]!r}, which no training sample has; "
-            "label both sets alike, and stratify the split."
+            f"{name} has the class {unknown[0]!r}, which no training sample has; stratify."
         )
     # By position, since scikit-learn refuses fractions and dates as labels.
     index = np.array([position[label] for label in found.tolist()])[index]
@@ -92,15 +90,11 @@ def class_weights(class_weight: Any, classes: Array, index: Array, weights: Arra
         totals = np.bincount(index, weights, len(classes))
         return np.divide(totals.mean(), totals, out=np.zeros_like(totals), where=totals > 0)
     if not isinstance(class_weight, Mapping) and not hasattr(class_weight, "iloc"):
-        raise ValueError(
-            f"class_weight is {class_weight!r}; pass 'balanced', a dict by class, or None."
-        )
+        raise ValueError(f"class_weight is {class_weight!r}; pass 'balanced', a dict, or None.")
     given, labels = dict(class_weight.items()), classes.tolist()
     # A fold of a cross-validation may lack a class, so a spare entry alone is no mistake.
     if (unknown := given.keys() - set(labels)) and set(labels) - given.keys():
-        raise ValueError(
-            f"class_weight names the class {unknown.pop()!r}, but y has {labels}; use those labels."
-        )
+        raise ValueError(f"class_weight names the class {unknown.pop()!r}, but y has {labels}.")
     values = as_nonnegative([given.get(label, 1) for label in labels], "class_weight")
     if not values.any():
         raise ValueError("class_weight is zero for every class; at least one must be positive.")

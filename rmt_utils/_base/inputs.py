@@ -1,13 +1,12 @@
 """The input rules: every public function converts and checks its arguments here."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from .frames import column_names
 from .messages import warn
 from .types import Array, Seed
 
@@ -30,10 +29,7 @@ def as_array(value: Any, name: str) -> Array:
     try:
         return np.asarray(value)
     except (TypeError, ValueError) as error:
-        raise ValueError(
-            f"{name} is not a rectangular array in main memory ({error}); "
-            "give every row the same length, on the CPU."
-        ) from error
+        raise ValueError(f"{name} is not a rectangular array in main memory ({error}).") from error
 
 
 def as_floats(value: Any, name: str, *, allow_inf: bool = False) -> Array:
@@ -55,7 +51,7 @@ def as_floats(value: Any, name: str, *, allow_inf: bool = False) -> Array:
     bad = np.isnan(array) if allow_inf else ~np.isfinite(array)
     if bad.any():
         raise ValueError(
-            f"{name} contains NaN or infinity{_first(bad, value)}; drop or replace those values."
+            f"{name} contains NaN or infinity{_first(bad, value)}; drop or replace it."
         )
     return array
 
@@ -129,9 +125,7 @@ def as_labels(
     try:
         classes, index, counts = np.unique(labels, return_inverse=True, return_counts=True)
     except TypeError as error:
-        raise ValueError(
-            f"{name} has missing values or mixes types; use only integers or only strings."
-        ) from error
+        raise ValueError(f"{name} has missing values or mixes types; use one type.") from error
     # NumPy turns a NaN in a list of strings into the text "nan", so look at the list itself.
     entries = np.array(value, dtype=object).flat if isinstance(value, list | tuple) else classes
     if any(label != label or label in (np.inf, -np.inf) for label in entries):
@@ -190,7 +184,6 @@ def as_counts(value: Any, name: str, minimum: int = 1) -> Array:
 
 
 def as_count(value: Any, name: str, minimum: int = 1) -> int:
-    """Return one whole number."""
     return as_scalar(as_counts(value, name, minimum), name)
 
 
@@ -202,7 +195,6 @@ def as_widths(value: Any, name: str) -> Array:
 
 
 def as_width(value: Any, name: str) -> Any:
-    """Return one number of neurons: an int, or infinity."""
     width = as_scalar(as_widths(value, name), name)
     return width if width == np.inf else int(width)
 
@@ -213,9 +205,7 @@ def as_weights(value: Any, name: str, x: Array, x_name: str = "x") -> Array:
         return np.ones(len(x))
     weights = as_nonnegative(value, name)
     if weights.shape not in ((), (len(x),)):
-        raise ValueError(
-            f"{name} has shape {weights.shape} but {x_name} has {len(x)} samples; give one each."
-        )
+        raise ValueError(f"{name} has shape {weights.shape} but {x_name} has {len(x)} samples.")
     if not weights.any():
         raise ValueError(f"{name} is zero for every sample; at least one weight must be positive.")
     weights = np.broadcast_to(weights / weights.max(), len(x))
@@ -230,7 +220,6 @@ def as_runs(value: Any) -> Array:
 
 
 def as_scalar(array: Array, name: str) -> Any:
-    """Return the Python number held in an already checked array."""
     if array.ndim:
         raise ValueError(f"{name} has shape {array.shape}; pass a single number.")
     return array.item()
@@ -243,9 +232,7 @@ def as_generator(seed: Seed, name: str = "rng") -> np.random.Generator:
     try:
         return np.random.default_rng(seed)
     except (TypeError, ValueError) as error:
-        raise ValueError(
-            f"{name} is {seed!r}; pass a whole number of 0 or more, a NumPy generator or None."
-        ) from error
+        raise ValueError(f"{name} is {seed!r}; pass a whole number or a generator.") from error
 
 
 def broadcast(**parameters: Array) -> tuple[Array, ...]:
@@ -254,20 +241,18 @@ def broadcast(**parameters: Array) -> tuple[Array, ...]:
         return tuple(np.broadcast_arrays(*parameters.values()))
     except ValueError as error:
         shapes = ", ".join(f"{name} {array.shape}" for name, array in parameters.items())
+        first = next(iter(parameters))
         raise ValueError(
-            f"The shapes of {shapes} do not broadcast; "
-            f"for a grid, pass {next(iter(parameters))}[:, None]."
+            f"The shapes of {shapes} do not broadcast; for a grid, pass {first}[:, None]."
         ) from error
 
 
 def require_choice(value: Any, name: str, choices: Collection[str]) -> None:
-    """Raise unless ``value`` is one of the named options."""
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"Unknown {name} {value!r}; use one of {', '.join(map(repr, choices))}.")
 
 
 def as_flag(value: Any, name: str) -> bool:
-    """Return a switch, which must be True or False, or 1 or 0."""
     if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
         raise ValueError(f"{name} is {value!r}; pass True or False.")
     return bool(value)
@@ -279,3 +264,45 @@ def require_symmetric(matrix: Array, name: str) -> None:
         raise ValueError(f"{name} has shape {matrix.shape}; pass a square matrix.")
     if np.abs(matrix - matrix.T).max() > 1e-6 * np.abs(matrix).max():
         raise ValueError(f"{name} is not symmetric; average it with its transpose.")
+
+
+def column_names(value: Any) -> list[Any] | None:
+    return list(value.columns) if hasattr(value, "columns") else None
+
+
+def require_same_columns(value: Any, name: str, names: list[Any] | None, source: str) -> None:
+    """Refuse a frame whose columns are not the ``names`` of ``source``, in their order."""
+    found = column_names(value)
+    if found is None or names is None or found == names or len(found) != len(names):
+        return
+    ours, theirs = next(pair for pair in zip(found, names, strict=True) if pair[0] != pair[1])
+    if set(found) == set(names) or (isinstance(ours, str) and isinstance(theirs, str)):
+        raise ValueError(
+            f"{name} has the column {ours!r} where {source} has {theirs!r}; give both the same "
+            f"columns in the same order, or pass {name}.to_numpy() to pair them by position."
+        )
+
+
+def require_same_rows(y: Any, name: str, x: Any, x_name: str = "x") -> None:
+    """Refuse two pandas objects that hold the same rows in different orders."""
+    both_indexed = hasattr(x, "iloc") and hasattr(y, "iloc")
+    if both_indexed and not x.index.equals(y.index) and set(x.index) == set(y.index):
+        raise ValueError(
+            f"{name} has the index of {x_name} in another order; pass "
+            f"{name}.loc[{x_name}.index], or {name}.to_numpy() if the positions are right."
+        )
+
+
+def by_label(value: Any, name: str, classes: Array) -> Any:
+    """List the entries of a dict or a Series in the order of ``classes``; pass others through."""
+    if not (isinstance(value, Mapping) or (hasattr(value, "iloc") and value.ndim == 1)):
+        return value
+    entries = dict(value.items())
+    if not (missing := [label for label in classes.tolist() if label not in entries]):
+        return [entries[label] for label in classes.tolist()]
+    if list(entries) == list(range(len(classes))):  # the default index names nothing
+        return list(entries.values())
+    raise ValueError(
+        f"{name} has no entry for the class {missing[0]!r}; index it by the labels, or pass a "
+        "list in their sorted order."
+    )

@@ -57,12 +57,9 @@ def warn_of_scale(x: Array, names: list[object] | None, *, any_length: bool = Fa
 def originals(x: Array, y: Array) -> Array:
     """Give each row a number, which its copies share unless chance explains them."""
     n, pieces = len(y), (x.indices, x.data) if sparse.issparse(x) else ()
-    parts = zip(
-        *(np.split(piece, x.indptr[1:-1]) for piece in pieces) if pieces else [x], y, strict=True
-    )
-    numbers, distinct = pd.factorize(
-        np.array([hash(tuple(a.tobytes() for a in row)) for row in parts])
-    )
+    parts = [np.split(piece, x.indptr[1:-1]) for piece in pieces] or [x]
+    digests = [hash(tuple(a.tobytes() for a in row)) for row in zip(*parts, y, strict=True)]
+    numbers, distinct = pd.factorize(np.array(digests))
     if (copies := n - len(distinct)) and not pieces:
         # Rows of a few coarse columns coincide naturally, and will do so in new data too.
         shares = (np.unique(column, return_counts=True)[1] / len(x) for column in x.T)

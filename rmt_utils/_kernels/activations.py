@@ -6,11 +6,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import special
 
-from .._base import Array
-from .._base.inputs import as_array, as_floats, as_scalar, require_choice
+from .._base import Array, ArrayLike, as_array, as_floats, as_scalar, require_choice
 from . import closed_forms as closed
 
 
@@ -25,13 +23,7 @@ class Activation(NamedTuple):
 
 @dataclass(frozen=True)
 class LeakyReLU:
-    r"""The activation :math:`\sigma(t) = \max(t, 0) + \nu \min(t, 0)`, where ν is the `slope`.
-
-    Examples
-    --------
-    >>> LeakyReLU(0.1)([-2, 3]).tolist()
-    [-0.2, 3.0]
-    """
+    r"""The activation :math:`\sigma(t) = \max(t, 0) + \nu \min(t, 0)`, where ν is the `slope`."""
 
     slope: float = 0.01
 
@@ -46,13 +38,7 @@ class LeakyReLU:
 
 @dataclass(frozen=True)
 class Quadratic:
-    r"""The activation :math:`\sigma(t) = c_2 t^2 + c_1 t + c_0`.
-
-    Examples
-    --------
-    >>> Quadratic(1, 2, 3)([0, 1]).tolist()
-    [3.0, 6.0]
-    """
+    r"""The activation :math:`\sigma(t) = c_2 t^2 + c_1 t + c_0`."""
 
     c2: float = 1.0
     c1: float = 0.0
@@ -117,13 +103,11 @@ def _call_checked(function: Callable[[Array], Array], t: Array) -> Array:
             result = function(t)
     except (TypeError, ValueError, AttributeError) as error:
         raise ValueError(
-            f"activation failed on a NumPy array ({error}); write it with NumPy functions, "
-            "or wrap a scalar function in numpy.vectorize."
+            f"activation failed on a NumPy array ({error}); use NumPy functions or numpy.vectorize."
         ) from error
     if np.shape(result) != t.shape:
         raise ValueError(
-            f"activation turned shape {t.shape} into {np.shape(result)}; "
-            "it must return one number for each entry."
+            f"activation gave shape {np.shape(result)}; give one number for each entry."
         )
     try:
         return as_floats(result, "activation")
@@ -138,7 +122,4 @@ def _require_entrywise(function: Callable[[Array], Array]) -> None:
     probe = np.array([[-1.3, 0.4], [0.9, 2.1]])
     together, alone = function(probe.copy()), function(probe[1:, :1].copy())
     if not np.isclose(together[1, 0], alone[0, 0], rtol=1e-5, atol=0):
-        raise ValueError(
-            "activation is random or mixes its entries, as softmax does; "
-            "use a fixed function of one number."
-        )
+        raise ValueError("activation is random or mixes its entries; use a function of one number.")

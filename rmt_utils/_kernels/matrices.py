@@ -5,14 +5,11 @@ from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dpstrf
 from scipy.sparse import issparse
 
-from .._base import Array, blocks, require_memory
-from .._base.frames import column_names, require_same_columns
-from .._base.inputs import as_samples
-from .._base.samples import squared_norms
+from .._base import Array, ArrayLike, as_samples, blocks, require_memory, squared_norms
+from .._base.inputs import column_names, require_same_columns
 from .activations import as_activation
 from .layers import ActivationLike, Deep, Layer, as_layers
 from .mehler import series
@@ -26,7 +23,6 @@ class Products(NamedTuple):
     columns: Array | None  # (m,), or None if the two sets are one
 
     def copy(self) -> "Products":
-        """Return products that a layer may overwrite."""
         return self._replace(inner=self.inner.copy())
 
 
@@ -79,54 +75,25 @@ class Kernel:
             largest = max(norms.max() for norms in products[1:] if norms is not None)
             if largest != 0 and not 1e-100 < largest < 1e100:
                 raise ValueError(
-                    f"The hidden layers take the squared lengths to {largest:.0e}; "
-                    "give them scales that keep the lengths near 1."
+                    f"Layers reach {largest:.0e}; give them scales that keep the lengths near 1."
                 )
         return products
 
 
 def kernel(activation: ActivationLike, x: ArrayLike, x2: ArrayLike | None = None) -> Array:
-    r"""Compute the equivalent kernel of a layer of random neurons.
+    r"""Compute :math:`\Phi_{ij} = \mathbb E[\sigma(w^\top x_i)\,\sigma(w^\top x'_j)]`.
 
-    .. math:: \Phi_{ij} = \mathbb E\,[\sigma(w^\top x_i)\,\sigma(w^\top x'_j)],
-              \qquad w \sim \mathcal N(0, I_p).
+    The shape is (n, n2), and w is standard normal. :ref:`app-kernels` gives the accuracy.
 
     Parameters
     ----------
     activation : str, callable, Layer or Deep
-        "linear", "sin", "erf", "cos", "gauss" (:math:`e^{-t^2/2}`), "relu",
-        "abs", "sign", "step" (both 0 at 0), "tanh", "gelu", "fourier" (cos + sin,
-        whose kernel is :math:`e^{-\|x - x'\|^2/2}`), "laplace" (the same, with each w
-        divided by the size of one more normal: :math:`e^{-\|x - x'\|}`), a `LeakyReLU`, a
-        `Quadratic`, or any function that acts on each entry of a NumPy array. A `Layer` gives
-        any of these a scale and a bias, and a `Deep` stacks several.
-    x : array_like of shape (n, p)
-        The samples :math:`x_i`. They are not rescaled.
-    x2 : array_like of shape (n2, p), optional
-        The samples :math:`x'_j`; by default, `x`.
-
-    Returns
-    -------
-    ndarray of shape (n, n2)
-        The kernel matrix.
-
-    Warns
-    -----
-    TheoryWarning
-        If a numerical kernel may miss the accuracy below; it says by how much.
-
-    Notes
-    -----
-    "tanh" and plain callables are summed as a Hermite series; the others have
-    closed forms. On samples of about unit length the series is right to 1e-8 of
-    the largest entry if the activation is smooth, and to 1e-4 if it has kinks.
-
-    Examples
-    --------
-    >>> kernel("relu", [[1, 0], [-1, 0], [0, 1]]).round(3)
-    array([[0.5  , 0.   , 0.159],
-           [0.   , 0.5  , 0.159],
-           [0.159, 0.159, 0.5  ]])
+        "linear", "sin", "erf", "cos", "gauss" (:math:`e^{-t^2/2}`), "relu", "abs", "sign", "step"
+        (both 0 at 0), "tanh", "gelu", "fourier" (cos + sin, of kernel :math:`e^{-\|x - x'\|^2/2}`),
+        "laplace" (the same with w over the size of one more normal: :math:`e^{-\|x - x'\|}`), a
+        `LeakyReLU`, a `Quadratic`, or any function that acts on each entry of a NumPy array.
+    x, x2 : array_like of shapes (n, p) and (n2, p)
+        The samples :math:`x_i` and :math:`x'_j`, which are not rescaled. By default `x2` is `x`.
     """
     phi = Kernel(activation)
     require_same_columns(x2, "x2", column_names(x), "x")

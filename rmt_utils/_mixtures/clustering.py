@@ -1,11 +1,9 @@
 """Spectral clustering of a kernel or Gram matrix."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.cluster import KMeans
 
-from .._base import Array, Seed, inputs, require_memory, warn
-from .._base.frames import require_same_rows
+from .._base import Array, ArrayLike, Seed, inputs, require_memory, require_same_rows, warn
 from .._numerics.symmetric import eigenpairs
 
 
@@ -19,43 +17,21 @@ def spectral_clustering(
     start: ArrayLike | None = None,
     normalise: bool = False,
 ) -> Array:
-    """Cluster samples by k-means on the leading eigenvectors of a matrix.
+    """Cluster by k-means on unit leading eigenvectors; give n numbers, in order of appearance.
 
-    The eigenvectors have unit length, whatever their eigenvalues. Those of
-    eigenvalue 0 are arbitrary and are left out, with a warning.
+    Eigenvectors of eigenvalue 0 are arbitrary, and are left out with a warning.
 
     Parameters
     ----------
     matrix : array_like of shape (n, n)
-        A symmetric matrix of similarities. It is not centred.
-    n_clusters : int
-        The number of clusters, at most n.
-    rng : int or numpy.random.Generator, optional
-        The source of the starting points of k-means.
-    n_vectors : int, optional
-        The number of eigenvectors; by default, `n_clusters`.
-    restarts : int, default 10
-        The number of runs of k-means, of which the tightest is kept.
+        Symmetric similarities. They are not centred.
+    n_clusters, n_vectors, restarts, rng
+        By default there are as many eigenvectors as clusters. The tightest restart is kept.
     start : array_like of shape (n,), optional
-        Labels that put the samples in `n_clusters` groups. K-means then runs
-        once, from the centres of these groups, and `rng` and `restarts` play no
-        part. Starting from the true classes uses the labels: the accuracy is
-        then not that of an unsupervised method.
+        Groups from whose centres k-means runs once. The true classes would make it supervised.
     normalise : bool, default False
-        Treat the matrix A as a graph, whose degrees D are its row sums: take the
-        eigenvectors u of :math:`D^{-1/2} A D^{-1/2}`, and cluster :math:`D^{-1/2} u`.
-        A narrow Gaussian kernel needs this. No entry may be negative.
-
-    Returns
-    -------
-    ndarray of shape (n,)
-        Each sample's cluster, numbered from 0 in order of first appearance.
-
-    Examples
-    --------
-    >>> x = np.array([[1, 0], [0, 1], [0.9, 0.1], [0.1, 1.2]])
-    >>> spectral_clustering(x @ x.T, 2, rng=0).tolist()
-    [0, 1, 0, 1]
+        Treat the matrix A as a graph of degrees D, and cluster :math:`D^{-1/2} u` for the
+        eigenvectors u of :math:`D^{-1/2} A D^{-1/2}`. A narrow Gaussian kernel needs this.
     """
     require_same_rows(start, "start", matrix, "matrix")
     matrix = inputs.as_floats(matrix, "matrix")
@@ -69,10 +45,7 @@ def spectral_clustering(
     if start is not None:
         names, groups = inputs.as_labels(start, "start", matrix, "matrix")
         if len(names) != n_clusters:
-            raise ValueError(
-                f"start has {len(names)} group(s) but n_clusters is {n_clusters}; "
-                "give one group for each cluster."
-            )
+            raise ValueError(f"start has {len(names)} group(s) but n_clusters is {n_clusters}.")
     inputs.as_flag(normalise, "normalise")
     roots = np.sqrt(_degrees(matrix)) if normalise else np.ones(n)
     matrix = matrix / roots / roots[:, None]
@@ -100,14 +73,11 @@ def spectral_clustering(
 
 def _degrees(matrix: Array) -> Array:
     if matrix.min() < 0:
-        raise ValueError(
-            "matrix has negative entries, so it is no graph; pass an uncentred kernel such as "
-            "the Gaussian one, or leave normalise=False."
-        )
+        raise ValueError("matrix has negative entries, so it is no graph; leave normalise=False.")
     degrees = matrix.sum(axis=1)
     if not degrees.all():
         raise ValueError(
-            f"Sample {degrees.argmin()} of matrix is similar to none; drop it, or widen the kernel."
+            f"Sample {degrees.argmin()} of matrix is similar to none; widen the kernel."
         )
     return degrees
 

@@ -4,11 +4,10 @@ from functools import cached_property
 from typing import Any, Self, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg import polar
 
-from .._base import Array, Seed, inputs, require_memory
-from .._base.frames import by_label, column_names, require_same_columns, require_same_rows
+from .._base import Array, ArrayLike, Seed, inputs, require_memory
+from .._base.inputs import by_label, column_names, require_same_columns, require_same_rows
 from .._numerics.symmetric import eigenpairs
 from .pilot import Pilot
 
@@ -17,34 +16,16 @@ _NEGATIVE_SLACK = 1e-6
 
 
 class Mixture:
-    r"""A mixture of k classes, with a fixed number of samples in each.
+    """A mixture of k classes, whose samples are :math:`m_a + C_a^{1/2} z` with standard normal z.
 
-    A sample of class :math:`a` is :math:`x = m_a + C_a^{1/2} z` with
-    :math:`z \sim \mathcal N(0, I_p)`. Covariances may be singular.
+    It keeps read-only copies of its arguments, and as `classes` 0 to k - 1 or the labels fitted.
 
     Parameters
     ----------
-    means : array_like of shape (k, p)
-        The class means :math:`m_a`, one a row.
-    covariances : array_like of shape (k, p, p) or (k, p)
-        The centred covariances :math:`C_a`, or their diagonals.
+    means, covariances : array_like of shapes (k, p), and (k, p, p) or (k, p)
+        The covariances are centred, may be singular, and may be given by their diagonals.
     counts : array_like of shape (k,)
-        The class sizes :math:`n_a`. A dict or a Series is read by its index, which
-        holds 0 to k - 1, or the index of `means` if that is a data frame.
-
-    Attributes
-    ----------
-    means, covariances, counts : ndarray
-        Read-only copies of the arguments.
-    classes : ndarray of shape (k,)
-        The label of each class: 0 to k - 1, or the sorted labels given to `fit`.
-
-    Examples
-    --------
-    >>> mixture = Mixture([[-1, 0], [1, 0]], [[1, 1], [1, 4]], counts=[2, 3])
-    >>> x, labels = mixture.sample(rng=0)
-    >>> x.shape, labels.tolist()
-    ((5, 2), [0, 0, 1, 1, 1])
+        The class sizes. A dict or a Series is read by its index: that of `means`, or 0 to k - 1.
     """
 
     # Known only from `fit`, or from data frames.
@@ -73,23 +54,14 @@ class Mixture:
 
     @classmethod
     def fit(cls, x: ArrayLike, labels: ArrayLike, counts: ArrayLike | None = None) -> Self:
-        r"""Estimate each class's mean and covariance, in the order of the sorted labels.
-
-        The covariance is :math:`\sum_i (x_i - m_a)(x_i - m_a)^\top / (n_a - 1)`.
-
-        Chance differences between the classes must not pass for signal. So the mixture
-        remembers how many samples it came from, and each prediction either corrects for
-        their noise or, where it cannot and the noise matters, refuses; see :ref:`app-pilot`.
+        """Estimate the classes' moments. Predictions then :ref:`allow for their noise <app-pilot>`.
 
         Parameters
         ----------
-        x : array_like of shape (n, p)
-            The samples.
-        labels : array_like of shape (n,)
-            Integers or strings, at least two samples of each.
+        x, labels : array_like of shapes (n, p) and (n,)
+            At least two samples of each class. The covariances are divided by :math:`n_a - 1`.
         counts : array_like of shape (k,), dict or pandas.Series, optional
-            The class sizes to predict for: in the order of the sorted labels, or
-            indexed by label. By default, those of `labels`.
+            The class sizes to predict for, in sorted order or by label; by default, those seen.
         """
         require_same_rows(labels, "labels", x)
         columns, x = column_names(x), inputs.as_samples(x, "x")
@@ -110,10 +82,7 @@ class Mixture:
         return mixture
 
     def sample(self, rng: Seed = None) -> tuple[Array, Array]:
-        """Draw Gaussian samples x, class after class, from a seed or a generator.
-
-        It returns x, of shape (n, p) where n is the sum of `counts`, and their n `classes`.
-        """
+        """Draw Gaussian samples (n, p), class after class, and return them with their n labels."""
         n, p = int(self.counts.sum()), self.means.shape[1]
         require_memory(lambda n: 3 * n * p, n, "Mixture.sample")
         x = inputs.as_generator(rng).standard_normal((n, p))
@@ -124,7 +93,6 @@ class Mixture:
 
     @property
     def _variances(self) -> Array:
-        """Return the diagonal of each C_a."""
         return np.einsum("ai->ai" if self.covariances.ndim == 2 else "aii->ai", self.covariances)
 
     @property
@@ -155,7 +123,6 @@ class Mixture:
 
 
 def require_mixture(value: object) -> None:
-    """Raise unless the argument ``mixture`` is one."""
     if not isinstance(value, Mixture):
         raise ValueError(f"mixture is a {type(value).__name__}; build one with Mixture.fit.")
 

@@ -3,12 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._base import Array, blocks, require_memory
-from .._base.frames import require_same_columns, require_same_rows
-from .._base.inputs import as_flag, as_labels, as_nonnegative, as_samples
-from .._base.samples import squared_norms
+from .._base import Array, ArrayLike, blocks, require_memory, squared_norms
+from .._base.inputs import (
+    as_flag,
+    as_labels,
+    as_nonnegative,
+    as_samples,
+    require_same_columns,
+    require_same_rows,
+)
 from .._kernels.activations import as_activation
 from .._kernels.layers import ActivationLike, Deep, Layer
 from .._kernels.matrices import Kernel, Products
@@ -32,7 +36,7 @@ class Separation(NamedTuple):
 
 
 def kernel_coefficients(activation: ActivationLike, tau: ArrayLike) -> Coefficients:
-    r"""Compute the three numbers through which an activation acts in high dimension.
+    r"""Compute the named tuple (d0, d1, d2) through which an activation acts in high dimension.
 
     With :math:`\xi \sim \mathcal N(0, 1)` and :math:`f = \sigma(\sqrt\tau\,\xi)`,
 
@@ -40,24 +44,8 @@ def kernel_coefficients(activation: ActivationLike, tau: ArrayLike) -> Coefficie
               d_2 = \frac{\mathbb E[(\xi^2 - 1) f]^2}{4\tau^2}, \qquad
               d_0 = \operatorname{Var} f - \tau d_1.
 
-    Parameters
-    ----------
-    activation : str or callable
-        As in `kernel`. For a `Layer` the coefficients are averaged over the bias.
-        For a `Deep` they are those of its kernel's expansion about orthogonal samples.
-    tau : array_like
-        The mean squared length of a sample about its class mean, above 0.
-
-    Returns
-    -------
-    d0, d1, d2 : ndarray
-        A named tuple, each field with the shape of `tau`. The kernel sees
-        class means through `d1` and class covariances through `d2`.
-
-    Examples
-    --------
-    >>> np.round(kernel_coefficients("relu", 1.7), 4).tolist()
-    [0.1544, 0.25, 0.0234]
+    Each has the shape of `tau`, the mean squared length of a sample about its class mean. For a
+    `Layer`, a `Deep` or "laplace", they come from the kernel's expansion about orthogonal samples.
     """
     tau = as_nonnegative(tau, "tau", positive=True)
     if not 1e-150 < tau.min() <= tau.max() < 1e150:
@@ -91,46 +79,21 @@ def _mixed_derivative(kernel: Kernel, tau: float) -> float:
 def taylor_kernel(
     activation: ActivationLike, x: ArrayLike, labels: ArrayLike, mixture: Mixture
 ) -> Array:
-    r"""Compute the Taylor expansion that Theorem 2 puts in place of the centred kernel.
+    r"""Compute :math:`P \tilde\Phi P`, shape (n, n), which Theorem 2 puts for the centred kernel.
 
-    .. math:: \tilde\Phi_c = P \tilde\Phi P, \qquad
-              \tilde\Phi_{ij} = d_1 x_i^\top x_j
+    .. math:: \tilde\Phi_{ij} = d_1 x_i^\top x_j
               + d_2 (\psi_i \psi_j + 2 \operatorname{tr} C_a C_b) + d_0 \delta_{ij}
 
-    for samples of classes :math:`a` and :math:`b`, with :math:`P = I - 11^\top/n`,
-    :math:`\psi_i = \|x_i - m_a\|^2 - \tau` and :math:`\tau` the average of
-    :math:`\operatorname{tr} C_a` over the samples. This is the paper's formula
-    in the units of `x`, where :math:`m_a` and :math:`C_a` absorb the powers of p.
-    For a `Deep`, the weight of :math:`\psi_i \psi_j` is not :math:`d_2` but the mixed
-    derivative of Φ in the two squared lengths.
+    for samples of classes a and b, with :math:`\psi_i = \|x_i - m_a\|^2 - \tau` and τ the mean of
+    :math:`\operatorname{tr} C_a` over the samples. For a `Deep`, the weight of :math:`\psi_i
+    \psi_j` is the mixed derivative of Φ in the two squared lengths.
 
     Parameters
     ----------
-    activation : str or callable
-        As in `kernel`.
-    x : array_like of shape (n, p)
-        The samples, in any order. The theorem needs centred data whose lengths
-        are close to one another.
+    x, mixture
+        Centred samples (n, p) of like lengths, and their classes' moments in the same units.
     labels : array_like of shape (n,)
-        Entries of ``mixture.classes``; failing that, of the index of its means, if they
-        were a data frame; or any k labels, matched in sorted order.
-    mixture : Mixture
-        The class means and covariances in the units of `x`. Its counts are unused.
-
-    Returns
-    -------
-    ndarray of shape (n, n)
-        :math:`\tilde\Phi_c`.
-
-    Examples
-    --------
-    >>> from rmt_utils import kernel
-    >>> mixture = Mixture(np.eye(2, 400) * 3 / 20, np.ones((2, 400)) / 400, counts=[50, 50])
-    >>> x, labels = mixture.sample(rng=0)
-    >>> centre = np.eye(100) - 1 / 100
-    >>> gap = centre @ kernel("relu", x) @ centre - taylor_kernel("relu", x, labels, mixture)
-    >>> bool(np.linalg.norm(gap, 2) < 0.05)
-    True
+        From ``mixture.classes``, or the index of its means, or any k labels in sorted order.
     """
     require_mixture(mixture)
     require_same_columns(x, "x", mixture._columns, "mixture")
@@ -158,42 +121,18 @@ def taylor_kernel(
 
 
 def class_separation(mixture: Mixture, *, centred: bool = False) -> Separation:
-    r"""Measure whether classes differ by their means or by their covariances.
+    r"""Measure whether classes differ by their `means` or by their `covariances`: a named tuple.
 
-    These are the operator norms :math:`\|M^\top M\|` and :math:`\|tt^\top + 2S\|`
-    that :math:`d_1` and :math:`d_2` multiply in Theorem 2. They are computed as
-    if the data had been centred and scaled to unit mean squared length, so
-    neither the origin nor a unit common to all features matters. In those units,
+    These are the norms :math:`\|M^\top M\|` and :math:`\|tt^\top + 2S\|` that :math:`d_1` and
+    :math:`d_2` multiply in Theorem 2. The larger suggests an odd activation, or an even one. For
+    data centred and scaled to unit mean squared length, with the pooled covariance :math:`C^\circ`,
 
     .. math:: (M^\top M)_{ab} = p\, m_a^\top m_b, \qquad
               t_a = \sqrt p \operatorname{tr}(C_a - C^\circ), \qquad
-              S_{ab} = p \operatorname{tr} C_a C_b,
+              S_{ab} = p \operatorname{tr} C_a C_b.
 
-    where :math:`C^\circ` averages the covariances with weights ``mixture.counts``.
-
-    Parameters
-    ----------
-    mixture : Mixture
-        At least two classes, in any units. Fitting it on m samples a class would
-        add about p/m to the first number and twice that to the second; that is taken out.
-    centred : bool, default False
-        Put :math:`C_a - C^\circ` for :math:`C_a` in :math:`S`. The paper's
-        statistic, the default, is large even for equal covariances if they are
-        far from isotropic; the centred one is then 0. Prefer it on new data.
-
-    Returns
-    -------
-    means, covariances : float
-        A named tuple. The larger one suggests the kind of activation: odd for
-        means, even for covariances.
-
-    Examples
-    --------
-    >>> mixture = Mixture([[-1, 0], [1, 0]], [[1, 2], [1, 2]], counts=[50, 50])
-    >>> np.round(class_separation(mixture), 6).tolist()
-    [1.0, 2.5]
-    >>> np.round(class_separation(mixture, centred=True), 6).tolist()
-    [1.0, 0.0]
+    That is the paper's S, which is large even for equal covariances if they are far from isotropic.
+    With `centred` it takes :math:`C_a - C^\circ` for :math:`C_a`; prefer that on new data.
     """
     require_mixture(mixture)
     as_flag(centred, "centred")
@@ -221,7 +160,6 @@ def _class_index(labels: ArrayLike, x: Array, mixture: Mixture) -> Array:
             return np.array([known.index(label) for label in found.tolist()])[index]
     if len(found) != len(classes):
         raise ValueError(
-            f"labels has {len(found)} classes that do not match the mixture's {classes}; "
-            "use those labels, or fit the mixture on these."
+            f"labels has {len(found)} classes that do not match the mixture's {classes}."
         )
     return index

@@ -3,10 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._base import Array, blocks, require_memory
-from .._base.frames import require_same_rows
+from .._base import Array, ArrayLike, blocks, require_memory, require_same_rows
 from .._base.inputs import as_labels, as_nonnegative, as_samples
 
 # Further than this from the data's variance, a ridge costs over half the digits to cancellation.
@@ -27,51 +25,23 @@ def universality_diagnostic(
 ) -> Diagnostic:
     r"""Measure how much quadratic forms vary, against Gaussians with the same moments.
 
-    A prediction from means and covariances replaces :math:`q = z^\top Q z` by its
-    mean :math:`\operatorname{tr} CQ`, where :math:`z` is a sample minus its class mean,
-    :math:`C` its covariance, and :math:`Q = (S + \gamma)^{-1}` the resolvent of the
-    within-class covariance of the other samples. For Gaussians
-    :math:`\operatorname{Var} q = 2 \operatorname{tr} (CQ)^2`.
-
-    Each pair of samples in a class is left out of :math:`S` and of the class mean in
-    turn. :math:`(q_i - q_j)^2 / 2` then estimates the variance, and
-    :math:`(z_i^\top Q z_j)^2` the trace. No sample meets its own moments, so p may exceed n.
-    A class of over 2,048 samples is dealt into groups of at most that size, and pairs are
-    taken within them, so the cost is linear in n.
+    A prediction from moments replaces :math:`q = z^\top Q z` by its mean, where z is a sample less
+    its class mean, and :math:`Q = (S + \gamma)^{-1}` the resolvent of the others' within-class
+    covariance. For Gaussians :math:`\operatorname{Var} q = 2 \operatorname{tr} (CQ)^2`. Both sides
+    are estimated by leaving pairs out, so p may exceed n; see :ref:`app-diagnostic`.
 
     Parameters
     ----------
-    x : array_like of shape (n, p)
-        The samples.
-    labels : array_like of shape (n,), optional
-        Integers or strings, at least four samples of each. By default, one class.
+    x, labels : array_like of shapes (n, p) and (n,)
+        At least four samples of each class; by default, there is one class.
     ridge : array_like, optional
-        :math:`\gamma`, by default the mean within-class variance of a feature. A
-        smaller one probes smaller eigenvalues. It must be within a factor 1e8 of the default.
+        :math:`\gamma`, by default the mean within-class variance of a feature.
 
     Returns
     -------
-    spread : ndarray
-        The standard deviation of :math:`q` over its mean, pooled over the classes.
-        The three results form a named tuple, and have the shape of `ridge`.
-    gaussian_spread : ndarray
-        The same for Gaussians. It is about :math:`\sqrt{2/d}` in effective dimension d.
-    excess : ndarray
-        The root of ``spread**2 - gaussian_spread**2``, or 0 if that is negative. It tends
-        to 0 with the dimension for concentrated data, and to the relative standard deviation
-        of :math:`\zeta^2` for Gaussians times a random :math:`\zeta`. As a rule of thumb,
-        below 0.3 the eigenvalues above `ridge` follow the Gaussian prediction, and over 0.6
-        they may be far from it. It does not vouch for small error rates.
-
-    Examples
-    --------
-    >>> rng = np.random.default_rng(0)
-    >>> x = rng.standard_normal((200, 400))
-    >>> bool(universality_diagnostic(x).excess < 0.05)
-    True
-    >>> scales = np.sqrt(rng.choice([0.1, 1.9], size=(200, 1)))
-    >>> print(f"{universality_diagnostic(scales * x).excess:.1f}")
-    0.9
+    spread, gaussian_spread, excess : ndarray of the shape of `ridge`
+        A named tuple: the standard deviation of q over its mean, the same for Gaussians, and the
+        root of the difference of their squares, or 0.
     """
     require_same_rows(labels, "labels", x)
     x = as_samples(x, "x")

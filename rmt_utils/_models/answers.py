@@ -1,11 +1,13 @@
 """What a fitted model knows of itself. The dearer parts are worked out when first asked for."""
 
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.extmath import row_norms
 
 from .._base import Array
@@ -13,8 +15,8 @@ from .._kernels.matrices import dense
 from .._ridge.forecast import SMALLEST, Curve, Point
 from .calibration import Noise, Odds
 from .rows import Rows
+from .scaler import Scaler, plain_scalers
 from .selection import Options, Selection
-from .taming import Scaler, plain_scalers
 from .trials import Trial, search_widths
 from .tuning import Tuning
 
@@ -33,7 +35,8 @@ class Answers:
     scaler: Scaler
     tried: list[Any]  # the activations, with that scaler
     odds: Odds | None
-    names: dict[str, Any]  # of the user's rows and columns, or None
+    index: pd.Index  # the user's names for the rows
+    columns: list[Any]  # and for the column that each feature came from
     y: Array  # (n, d), as the user's rows are ordered
     left_out: Array  # likewise
     whole: Point  # their error
@@ -59,9 +62,8 @@ class Answers:
 
     @cached_property
     def noise(self) -> Noise:
-        """The local size of the residuals."""
         rows = self.rows[kept := self.rows.counted > 0]
-        return Noise(self.scaler, self.x[rows.index], self.outputs[kept], rows.y, rows.weights)
+        return Noise(self.scaler, self.x[rows.index], self.outputs[kept], rows)
 
     @cached_property
     def importances(self) -> Array:
@@ -74,52 +76,49 @@ class Answers:
         else:
             order = np.random.default_rng(0).permutation(len(self.rows))
             x, moves = dense(self.x[order[: np.clip(20_000 // p, 16, 400)]]), np.zeros(p)
-            before, others = self.network._outputs(x, self.scaler.map), np.roll(x, 1, axis=0)
+            predict = partial(self.network._outputs, scale=self.scaler.map)
+            before, others = predict(x), np.roll(x, 1, axis=0)
             for j in np.flatnonzero(np.ptp(x, axis=0)):
-                after = self.network._outputs(
-                    np.where(np.arange(p) == j, others, x), self.scaler.map
-                )
+                after = predict(np.where(np.arange(p) == j, others, x))
                 moves[j] = np.sum(((after - before) / units) ** 2)
         return moves / (moves.sum() or 1)
 
     @cached_property
     def curve(self) -> Curve:
         """The error with half the rows searched, a quarter and so on, and with all the rows."""
-        rows, task, rng = self.rows, self.options.task, np.random.default_rng(0)
-        weights = rows.counted / rows.counted.mean()
+        rows, is_rate, task = self.rows, bool(self.odds), self.options.task
+        weights, own = rows.counted / rows.counted.mean(), task.losses(self.outputs, rows.y)
         squares = weights * np.sum((self.outputs - rows.y) ** 2, axis=1)
-        points, count = (
-            {self.size: self.whole._replace(squared=squares)},
-            1 + (len(rows) > self.size / 1.5),
-        )
-        # The rows searched may be easier or harder than the rest; one mistake more can divide.
-        one, own = bool(self.odds) / len(rows) + 1e-300, task.losses(self.outputs, rows.y)
+        points = {self.size: self.whole._replace(squared=squares)}
+        # The rows searched may be easier or harder than the rest. One more mistake lets us divide.
+        one, first = is_rate / len(rows) + 1e-300, int(len(rows) > self.size / 1.5)
         ratio = (self.whole.error + one) / (rows.mean(own)[0] + one)
-        while len(rows) / count > SMALLEST / 2:
-            (fixed, afresh), penalty, used = self._on_parts(count, rng)
-            squares = weights * np.sum((fixed - rows.y) ** 2, axis=1)
-            error, noise = ratio * np.array(
-                rows[used].mean(task.judge(afresh[used], rows[used])[1])
-            )
-            points[round(len(rows) / count)] = Point(squares, error, noise, penalty, 0)
-            count *= 2
-        return Curve(points, bool(self.odds), np.sort([*points])[-4:], _POWERS[bool(self.odds)])
+        for count in 2 ** np.arange(first, int(np.log2(2 * len(rows) / SMALLEST)) + 1):
+            sums = np.zeros((3, len(rows)))
+            for tested, fixed, afresh, penalty in self._fits(count):  # noqa: B007
+                judged, misses = rows[tested], np.sum((fixed - rows.y[tested]) ** 2, axis=1)
+                sums[:, tested] += [misses, task.judge(afresh, judged)[1], np.ones(len(judged))]
+            squares, losses = sums[:2] / np.maximum(sums[2], 1)
+            error, noise = ratio * np.array(rows[seen := sums[2] >= 1].mean(losses[seen]))
+            points[round(len(rows) / count)] = Point(weights * squares, error, noise, penalty, 0)
+        return Curve(points, is_rate, np.sort([*points])[-4:], _POWERS[is_rate])
 
-    def _on_parts(self, count: int, rng: np.random.Generator) -> tuple[Array, float, Array]:
-        """Leave rows out within each of ``count`` parts: of this model, and of one chosen afresh."""
-        rows, (labels, numbers) = self.rows, np.unique(self.rows.groups, return_inverse=True)
-        parts = rng.permutation(len(labels))[numbers] % count  # more rows then means more groups
-        if len(labels) < 4 * count or rows.times.any():
-            parts = np.argsort(np.lexsort([rng.random(len(rows)), rows.groups])) % count
-        outputs, penalty = np.zeros((2, *rows.y.shape)) + rows.y.mean(axis=0), self.whole.penalty
+    def _fits(self, count: int) -> Iterator[tuple[Array, Array, Array, float]]:
+        """Fit this model, and one chosen afresh, to parts of the rows, and predict the others."""
+        rows, network = self.rows, copy(self.network).set_params(centres=None)
+        # More rows means more groups. Stretches of time, or few groups, are thinned and left out.
+        is_thinned = count == 1 or rows.times.any() or len(np.unique(rows.groups)) < 4 * count
+        parts = np.arange(len(rows)) % count if is_thinned else rows.folds(count)
         for part in (parts == k for k in range(min(count, _MOST_PARTS))):
-            if np.ptp((few := rows[part]).groups):
-                trial = Trial(copy(self.network).set_params(centres=None), self.scaler, self.x, few)
-                fixed = afresh = trial.tune(
-                    self.whole.penalty / len(few), self.options.task.separate
-                )
-                if not fixed.is_linear:
-                    scalers = plain_scalers(x := self.x[few.index], x, few.weights > 0)
-                    afresh = Selection(self.x, few, self.options).choose(scalers, few)
-                outputs[:, part], penalty = (fixed.outputs, afresh.outputs), afresh.start(1)
-        return outputs, penalty, parts < _MOST_PARTS
+            few = rows[part] if np.ptp(rows.groups[part]) else rows
+            start, x = self.whole.penalty / len(few), self.x[few.index]
+            trial = Trial(network, self.scaler, self.x, few)
+            fixed = afresh = trial.tune(start, self.options.task.separate)
+            if not fixed.is_linear:
+                scalers = plain_scalers(x, x, few.weights > 0)
+                afresh = Selection(self.x, few, self.options).choose(scalers, few)
+            if is_thinned:
+                yield part | (few is rows), fixed.outputs, afresh.outputs, afresh.start(1)
+            else:
+                others = self.x[rows.index[~part]]
+                yield ~part, fixed.predict(others), afresh.predict(others), afresh.start(1)

@@ -6,57 +6,61 @@ import numpy as np
 from scipy import optimize, special
 from sklearn.ensemble import ExtraTreesRegressor
 
-from .._base import Array
-from .._base.classes import class_index
+from .._base import Array, class_index
 from .rows import Rows
-from .taming import Scaler
+from .scaler import Scaler
 
 _LEAST_GAIN = 0.01
-_OFFSET_DEVIATION = 3.0  # of the prior on a class's offset, in log odds
+_SHIFT_DEVIATION = 2.0  # of the prior on a class's offset, times the gain
 _MOST_COLUMNS = 200  # past which the noise is taken to depend on the prediction alone
 
 
 class Odds(NamedTuple):
-    """The log odds are gain · (output + offset): one gain, or for several labels one each."""
+    """A class's chance is in proportion to softplus(gain · (output + offset) + level).
 
-    gain: Array
-    offsets: Array
+    At a low level that is a softmax. At a high one it takes the outputs for the chances themselves,
+    as a good least-squares fit makes them. A single output stands for two, of opposite signs.
+    """
+
+    gain: Array  # (g, 1), for g labels a row
+    level: Array
+    offsets: Array  # (d,)
 
     def chances(self, shifted: Array) -> Array:
-        """Return the probabilities, for outputs of shape (m, d) that include the offsets."""
-        logits = self.gain * shifted
-        return (
-            special.expit(logits)
-            if logits.shape[1] == len(self.gain)
-            else special.softmax(logits, 1)
-        )
+        """Return the probabilities (m, d), for outputs (m, d) that include the offsets."""
+        z = self.gain * _by_class(shifted, len(self.gain)) + self.level
+        chances = special.softmax(_log_softplus(z), axis=2)
+        return chances[..., 1] if shifted.shape[1] == len(self.gain) else chances[:, 0]
 
 
-def _fit_odds(outputs: Array, targets: Array, weights: Array, separate: bool) -> Odds:
-    """Maximise the likelihood of left-out outputs, of shape (n, d), by a gain and offsets."""
-    (n, d), weights = outputs.shape, weights[:, None] / weights.mean()
-    gains, k = (d, 2) if separate or d == 1 else (1, d)
+def _by_class(outputs: Array, labels: int) -> Array:
+    return outputs[..., None] * [-1, 1] if outputs.shape[1] == labels else outputs[:, None]
+
+
+def _log_softplus(z: Array) -> Array:
+    return np.where(z > -30, np.log(np.logaddexp(0, np.maximum(z, -30))), z)
+
+
+def _fit_odds(outputs: Array, rows: Rows, separate: bool) -> Odds:
+    """Maximise the likelihood of left-out outputs."""
+    scores = _by_class(outputs, outputs.shape[1] if separate else 1)
+    (n, g, k), weights = scores.shape, (rows.counted / rows.counted.mean())[:, None, None]
     # As Platt does, allow for one more mistake, so that separable classes get finite odds.
-    truth = (targets > 0) * (1 - 1 / (n + 1)) + 1 / (n + 1) / k
+    truth = ((_by_class(rows.y, g) > 0) * n + 1 / k) / (n + 1)
 
     def cost(parameters: Array) -> tuple[float, Array]:
-        gain, shifts = np.split(parameters, [gains])
-        logits = gain * outputs + shifts
-        total = (
-            np.logaddexp(0, logits) if gains == d else special.logsumexp(logits, 1, keepdims=True)
-        )
-        slopes, pull = weights * (np.exp(logits - total) - truth), shifts / _OFFSET_DEVIATION**2
-        value = np.sum(weights * total) - np.sum(weights * truth * logits) + pull @ shifts / 2
-        return value, np.r_[
-            np.sum((slopes * outputs).reshape(-1, gains), axis=0), slopes.sum(0) + pull
-        ]
+        gain, level, shifts = np.hsplit(parameters.reshape(g, -1), [1, 2])
+        logs = special.log_softmax(sizes := _log_softplus(z := gain * scores + level + shifts), 2)
+        slopes = weights * (np.exp(logs) - truth) * np.exp(special.log_expit(z) - sizes)
+        pull, total = shifts / _SHIFT_DEVIATION**2, slopes.sum(axis=0)
+        gradient = np.c_[np.sum(slopes * scores, axis=(0, 2)), total.sum(axis=1), total + pull]
+        return np.sum(pull * shifts) / 2 - np.sum(weights * truth * logs), gradient.ravel()
 
-    start, bounds = (
-        np.r_[np.full(gains, 4.0), np.zeros(d)],
-        [(_LEAST_GAIN, 1e3)] * gains + [(None, None)] * d,
-    )
-    gain, shifts = np.split(optimize.minimize(cost, start, jac=True, bounds=bounds).x, [gains])
-    return Odds(gain, shifts / gain)
+    bounds = [(_LEAST_GAIN, 1e3), (-30, 100), *[(None, None)] * k] * g
+    best = optimize.minimize(cost, np.tile([4, -1, *[0] * k], g), jac=True, bounds=bounds)
+    gain, level, shifts = np.hsplit(best.x.reshape(g, -1), [1, 2])
+    centred = (shifts - (mean := shifts.mean(axis=1, keepdims=True))) / gain
+    return Odds(gain, level + mean, centred[:, 1] if g == outputs.shape[1] else centred[0])
 
 
 class Task(NamedTuple):
@@ -70,9 +74,9 @@ class Task(NamedTuple):
         """Return left-out outputs as the model would give them, their losses, and the odds."""
         if self.classes is None:
             return outputs, self.losses(outputs, rows.y), None
-        odds = _fit_odds(outputs, rows.y, rows.counted, self.separate)
+        odds = _fit_odds(outputs, rows, self.separate)
         # Leaving a row out makes its class rarer. With nothing to learn that misleads every time.
-        outputs = outputs * (odds.gain > _LEAST_GAIN)
+        outputs = outputs * (odds.gain.T > _LEAST_GAIN)
         return outputs + odds.offsets, self.losses(outputs + odds.offsets, rows.y), odds
 
     def losses(self, outputs: Array, y: Array) -> Array:
@@ -87,31 +91,22 @@ class Task(NamedTuple):
 class Noise:
     """The size of a residual, as trees learn it from the row and its prediction."""
 
-    def __init__(
-        self, scaler: Scaler, x: Array, predicted: Array, y: Array, weights: Array
-    ) -> None:
-        self.scaler, self.weights, residuals = scaler, weights, y - predicted
+    def __init__(self, scaler: Scaler, x: Array, predicted: Array, rows: Rows) -> None:
+        self.scaler, self.weights, residuals = scaler, rows.weights, rows.y - predicted
         self.centre, self.unit = predicted.mean(axis=0), np.abs(residuals).mean(axis=0) + 1e-300
-        sizes = np.abs(residuals) / self.unit
-        self.trees = ExtraTreesRegressor(
-            60, min_samples_leaf=15, bootstrap=True, oob_score=True, random_state=0
-        )
-        self.trees.fit(self._inputs(x, predicted), sizes.squeeze())
-        # Each row's size comes from the trees that did not see it, so its ratio is like a new row's.
+        self.trees = ExtraTreesRegressor(60, min_samples_leaf=15, bootstrap=True, oob_score=True)
+        sizes = np.squeeze(np.abs(residuals) / self.unit)
+        self.trees.set_params(random_state=0).fit(self._inputs(x, predicted), sizes)
+        # A row's size comes from the trees that did not see it, so its ratio is like a new row's.
         self.ratios = residuals / self._scale(self.trees.oob_prediction_)
 
     def interval(self, x: Array, predicted: Array, coverage: float) -> Array:
         """Return the limits, of shape (m, d, 2), that leave equal shares of the ratios outside."""
         n = len(self.ratios)
-        if not 0 < coverage <= (n - 1) / (n + 1):
-            raise ValueError(
-                f"coverage is {coverage:g}, but {n:,} rows can vouch only for a share from 0 to "
-                f"{(n - 1) / (n + 1):.4f}; for 90% pass 0.9."
-            )
-        tail = max(((1 - coverage) / 2 * (n + 1) - 0.5) / n, 0)
-        ends = np.quantile(
-            self.ratios, [tail, 1 - tail], 0, method="inverted_cdf", weights=self.weights
-        )
+        if not 0 < coverage <= (most := 1 - 2 / (n + 1)):
+            raise ValueError(f"coverage is {coverage:g}; {n:,} rows vouch for 0 to {most:.4f}.")
+        tails = 0.5 + np.array([-1, 1]) * coverage * (n + 1) / (2 * n)
+        ends = np.quantile(self.ratios, tails, 0, method="inverted_cdf", weights=self.weights)
         scale = self._scale(self.trees.predict(self._inputs(x, predicted)))
         return predicted[..., None] + scale[..., None] * ends.T
 
@@ -120,8 +115,5 @@ class Noise:
 
     def _inputs(self, x: Array, predicted: Array) -> Array:
         levels = np.arcsinh((predicted - self.centre) / self.unit)[:, :10]
-        return (
-            np.c_[levels, self.scaler.map(x)]
-            if 0 < len(self.scaler.limits.T) <= _MOST_COLUMNS
-            else levels
-        )
+        p = self.scaler.limits.shape[1]  # 0 for sparse samples
+        return np.c_[levels, self.scaler.map(x)] if 0 < p <= _MOST_COLUMNS else levels

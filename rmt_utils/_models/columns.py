@@ -1,21 +1,41 @@
 """Tell what one column of a table holds, and read it as numbers, dates or categories."""
 
 import re
+import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from numbers import Number
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from dateutil import parser
 
 from .._base import Array
-from .entries import MISSING, SLASHED, as_amount, as_moment, as_word
 
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row([ _]?n\w*)?|#)|.*[a-z](Id|ID)")
 _TIME_NAME = re.compile(r"(?i)(.*[ _.-])?(year|month|week|day|date|hour|time|period|age|t)s?")
 _SAVED_INDEX = re.compile(r"Unnamed: \d+(\.\d+)?|level_0|")
-_MEASURE = re.compile(r"[kcmµ]?[mgl]|[$€£¥₹%k]|m?s|min|h|in|ft|mi|lb|oz|°[cf]|[kmgt]b")
+_MEASURE = re.compile(r"[kcmμ]?[mgl]|[$€£¥₹%k]|m?s|min|h|in|ft|mi|lb|oz|°[cf]|[kmgt]b")
+_ORDERS = {"day first", "month first"}
 _MOSTLY = 0.8  # of its entries must be numbers or dates, for a column of text to be read as such
 _ENOUGH = 20  # rows, below which no column is taken for an identifier by its values alone
+MISSING = {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "nan", "null", "none", "<na>"}
+MISSING |= {"#n/a", "missing", "unknown"}
+SLASHED = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)((?:[ ,t].*)?)")  # day and month first
+_MONTH = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*\.?"
+_NAMED = rf"(\w+,? )?(\d+\w*[ -]{_MONTH}|{_MONTH} \d+\w*),?[ -]\d\d"
+_DATE = re.compile(rf"\d{{4}}([/.-])\d\d?\1\d|{_NAMED}")
+_FULL_WIDTH = {0xFEE0 + code: code for code in range(33, 127)}
+_CURRENCIES = {"usd": "$", "eur": "€", "gbp": "£", "jpy": "¥", "inr": "₹"}
+_UNIT = r"[^\d.,() ][^\d.,()]{0,11}"
+_AMOUNT = re.compile(rf"([+-]?)([$€£¥₹]|[a-z]{{3}} )? ?([+-]?[\d.,][\d.,'’ e+-]*?) ?({_UNIT})?")
+_WHOLE = r"[+-]?([1-9]\d{0,2}(G\d{2,3})*G\d{3}|\d*)"  # G stands for a mark between thousands
+_DIGITS = {
+    mark: re.compile(_WHOLE.replace("G", gap) + rf"(\{mark}\d*)?(e[+-]?\d+)?")
+    for mark, gap in {".": "[, '’]", ",": "[. '’]"}.items()
+}
 
 
 class Reading(NamedTuple):
@@ -46,11 +66,8 @@ def read(column: pd.Series, reading: Reading) -> Array:
         value, unit = as_amount(entry, reading.decimal)
         return value if unit.rstrip("s") in ("", reading.unit.rstrip("s")) else np.nan
 
-    values = (
-        column.to_numpy(float, na_value=np.nan)
-        if column.dtype.kind in "biuf"
-        else each(column, number)
-    )
+    is_plain = column.dtype.kind in "biuf"
+    values = column.to_numpy(float, na_value=np.nan) if is_plain else each(column, number)
     return np.where(np.isfinite(values), values, np.nan)[:, None]
 
 
@@ -66,6 +83,8 @@ def habits(column: pd.Series) -> set[str]:
     words = [as_word(entry) for entry in distinct if isinstance(entry, str)]
     is_read = ~np.isnan([[as_amount(word, mark)[0] for word in words] for mark in ".,"])
     more = np.diff(is_read.sum(axis=1))[0] * (is_read.any(axis=0).sum() > len(words) / 2)
+    # 12.500 beside 950: a writer of decimals who kept those zeros would have put 950.000.
+    more = more or all(any(re.fullmatch(a, w) for w in words) for a in (r"\d+\.\d\d0", r"\d+"))
     found = {"," if more > 0 else "."} if more else set()
     for date in filter(None, map(SLASHED.fullmatch, words)):
         found |= {"day first"} if int(date[1]) > 12 or date[2] == "." else set()
@@ -73,21 +92,17 @@ def habits(column: pd.Series) -> set[str]:
     return found
 
 
-def examine(
-    name: Any, column: pd.Series, keep: bool, own: set[str], others: set[str]
-) -> tuple[Reading, str]:
+def examine(name: Any, column: pd.Series, keep: bool, own: set, others: set) -> tuple[Reading, str]:
     """Return how to read a column, given its `habits` and the table's, and what to say of it."""
     if column.isna().all():
         return Reading("ignored"), "is empty, and is left out"
     if _SAVED_INDEX.fullmatch(str(name)) and not keep:
         return Reading("ignored"), "has no name, as a saved index has none, and is left out"
-    marks, orders = (
-        own & kind or others & kind for kind in ({".", ","}, {"day first", "month first"})
-    )
+    marks, orders = (own & kind or others & kind for kind in ({".", ","}, _ORDERS))
     reading = _choose(name, column, "," if marks == {","} else ".", orders)
     if reading.kind == "category":
         return _examine_words(name, column, keep)
-    values = read(column, reading)
+    values, is_text = read(column, reading), column.dtype.kind == "O"
     given, notes, lost = values[~np.isnan(values[:, 0]), 0], [], unread(column, values)
     if reading.kind == "number":
         if not keep and _is_identifier(str(name), given):
@@ -98,23 +113,24 @@ def examine(
                 f"{name!r} holds numbers such as {given[0]:.3f}, but other columns have decimal "
                 "commas, so its points may mark thousands; read the file with dtype=str."
             )
-        plain = pd.to_numeric(column, errors="coerce") if column.dtype.kind == "O" else values[:, 0]
-        for i in np.flatnonzero(
-            ~np.isclose(each(pd.Series(plain), float), values[:, 0]) & ~np.isnan(values[:, 0])
-        )[:1]:
+        plain = each(column, _plain_number) if is_text else values[:, 0]
+        for i in np.flatnonzero(~np.isnan(values[:, 0]) & (plain != values[:, 0]))[:1]:
             notes.append(f"{column.iloc[i]!r} is read as {values[i, 0]:.10g}")
         # Small whole numbers can add up to the last by chance, so it must also stand out.
         stands_out = len(given) >= _ENOUGH and abs(given[-1]) > 2 * np.abs(given[:-1]).max()
         if stands_out and np.isclose(given[-1], given[:-1].sum(), rtol=1e-3, atol=0):
             notes.append("it ends with the sum of its other entries: drop any row of totals")
     for row, entry in lost.head(1).items():
-        notes.append(
-            f"{len(lost):,} of its entries are taken for missing, first {entry!r} in row {row}"
-        )
-    holds = f"holds {reading.kind}s{' as text' * (column.dtype.kind == 'O')}"
-    return reading._replace(strays=frozenset(map(as_word, lost))), "; ".join(
-        [holds, *notes]
-    ) * bool(notes)
+        notes.append(f"{len(lost):,} entries are taken for missing, first {entry!r} in row {row}")
+    note = "; ".join([f"holds {reading.kind}s{' as text' * is_text}", *notes]) if notes else ""
+    return reading._replace(strays=frozenset(map(as_word, lost))), note
+
+
+def _plain_number(entry: Any) -> float:
+    try:
+        return float(entry)
+    except (TypeError, ValueError):
+        return np.nan if isinstance(entry, str) else as_amount(entry, ".")[0]
 
 
 def _choose(name: Any, column: pd.Series, decimal: str, orders: set[str]) -> Reading:
@@ -122,10 +138,8 @@ def _choose(name: Any, column: pd.Series, decimal: str, orders: set[str]) -> Rea
         return Reading("category" if column.dtype == "category" else "number")
     counts = column.dropna().iloc[:: len(column) // 5000 + 1].astype(object).value_counts()
     counts = counts[[as_word(entry) not in MISSING for entry in counts.index]]
-    amounts, enough = (
-        [as_amount(entry, decimal) for entry in counts.index],
-        max(_MOSTLY * counts.sum(), 1),
-    )
+    amounts = [as_amount(entry, decimal) for entry in counts.index]
+    enough = max(_MOSTLY * counts.sum(), 1)
     if counts[~np.isnan([value for value, _ in amounts])].sum() >= enough:
         units = {unit[:2] + unit[2:].rstrip("s"): unit for _, unit in amounts if unit}
         if len(measures := sorted(filter(_MEASURE.fullmatch, units))) > 1:
@@ -135,20 +149,13 @@ def _choose(name: Any, column: pd.Series, decimal: str, orders: set[str]) -> Rea
             )
         if len(units) <= 1:
             return Reading("number", decimal, *units.values())
-    for order in sorted(orders) or ["day first", "month first"]:
-        if (
-            counts[[np.isfinite(as_moment(entry, order)[0]) for entry in counts.index]].sum()
-            >= enough
-        ):
-            slashed = [
-                found for entry in counts.index if (found := SLASHED.fullmatch(as_word(entry)))
-            ]
-            if len(orders) != 1 and (
-                unsure := [date[0] for date in slashed if int(date[1]) != int(date[3])]
-            ):
+    for order in sorted(orders or _ORDERS):
+        if counts[np.isfinite([as_moment(a, order)[0] for a in counts.index])].sum() >= enough:
+            slashed = filter(None, (SLASHED.fullmatch(as_word(entry)) for entry in counts.index))
+            if len(orders) != 1 and (unsure := [a[0] for a in slashed if int(a[1]) != int(a[3])]):
                 raise ValueError(
-                    f"{name!r} holds dates such as {unsure[0]!r}, and does not show whether the day "
-                    "or the month comes first; convert it with pandas.to_datetime and a format."
+                    f"{name!r} holds dates such as {unsure[0]!r}, and does not show whether the "
+                    "day or the month comes first; convert it with pandas.to_datetime and a format."
                 )
             return Reading("date", order=order * (len(orders) == 1))
     return Reading("category")
@@ -174,10 +181,8 @@ def _examine_words(name: Any, column: pd.Series, keep: bool) -> tuple[Reading, s
         note = f"has categories such as {pair.iloc[0]!r} and {pair.iloc[1]!r}, which are {verdict}"
         return Reading("category", folds=folds), note
     numbers = sum(np.isfinite(as_amount(word, ".")[0]) for word in words)
-    is_mixed = column.dtype != "category" and max(len(words) / 2, 10) < numbers
-    return Reading("category"), "mixes numbers with other text, and is read as categories" * bool(
-        is_mixed
-    )
+    is_mixed = column.dtype != "category" and max(len(words) / 2, 10) < int(numbers)
+    return Reading("category"), "mixes numbers with text, and is read as categories" * is_mixed
 
 
 def _may_be_thousands(values: Array) -> bool:
@@ -186,13 +191,47 @@ def _may_be_thousands(values: Array) -> bool:
 
 
 def _is_identifier(name: str, values: Array) -> bool:
-    if (
-        not len(values)
-        or np.any(values % 1)
-        or len(np.unique(values)) < len(values)
-        or _TIME_NAME.fullmatch(name)
-    ):
+    is_distinct = 0 < len(values) == len(np.unique(values))
+    if not is_distinct or np.any(values % 1) or _TIME_NAME.fullmatch(name):
         return False
     # So many pairs of measurements would be expected to coincide, in so small a range.
     collisions = len(values) ** 2 / (2 * (np.ptp(values) + 1))
     return bool(_ID_NAME.fullmatch(name)) or collisions >= _ENOUGH / 2
+
+
+def as_word(entry: Any, fold: bool = True) -> str:
+    """Return text without spare spaces, or its case, in which 1.0 and 1 are alike."""
+    is_whole = isinstance(entry, float) and entry.is_integer()
+    text = " ".join(unicodedata.normalize("NFC", str(int(entry) if is_whole else entry)).split())
+    return (text.casefold() if fold else text).translate(_FULL_WIDTH)
+
+
+def as_amount(entry: Any, decimal: str) -> tuple[float, str]:
+    """Return a number, or NaN, and any currency before it or unit after it."""
+    if isinstance(entry, Number | np.bool_) and not isinstance(entry, complex):
+        return float(entry), ""  # type: ignore[arg-type]
+    if hasattr(entry, "total_seconds"):
+        return entry.total_seconds(), ""
+    text = re.sub(r"^\((.*)\)$", r"-\1", as_word(entry).replace("−", "-"))
+    found = _AMOUNT.fullmatch({"true": "1", "false": "0"}.get(text, text))
+    with suppress(ValueError):
+        if found and _DIGITS[decimal].fullmatch(found[3]):
+            digits = re.sub(rf"[^\d{decimal}e+-]", "", found[3]).replace(",", ".")
+            unit = ((found[2] or "") + (found[4] or "")).strip()
+            return float(found[1] + digits), _CURRENCIES.get(unit, unit)
+    return np.nan, ""
+
+
+def as_moment(entry: Any, order: str) -> tuple[float, float, float, float]:
+    """Return the seconds since 1970, and the local weekday, month and hour; or else NaN."""
+    text = as_word(entry.start_time if isinstance(entry, pd.Period) else entry)
+    if (found := SLASHED.fullmatch(text)) and order:
+        day, month = found.group(1, 3) if order == "day first" else found.group(3, 1)
+        year = int(found[4]) + (len(found[4]) == 2) * (1900 if found[4] > "68" else 2000)
+        text = f"{year:04}-{month:0>2}-{day:0>2}{found[5]}"
+    for parse in (datetime.fromisoformat, parser.parse) if _DATE.match(text) else ():
+        with suppress(ValueError, OverflowError):
+            time = parse(text.upper())
+            seconds = time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+            return seconds, time.weekday(), time.month, time.hour + time.minute / 60
+    return np.nan, np.nan, np.nan, np.nan

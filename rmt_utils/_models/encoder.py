@@ -9,10 +9,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import Array, require_memory, warn
-from .._base.inputs import as_count
-from .columns import examine, habits, read, unread
-from .entries import MISSING
+from .._base import Array, as_count, require_memory, warn
+from .columns import MISSING, examine, habits, read, unread
 from .scaler import UnitScaler
 
 _OWN, _SHARED = 128, 64  # categories with a feature each; features that the others share in threes
@@ -29,51 +27,32 @@ class Encoded(np.ndarray):
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
-    """Encode a pandas or polars frame of numbers, dates and text as samples of unit scale.
+    """Encode a pandas or polars frame of numbers, dates and text as centred samples of unit scale.
 
-    Numbers are standardised, and flags stay 0 or 1 apart. A missing number becomes the median, and
-    an extra feature records the gap. A date gives its time, weekday, month and hour, and a category
-    a feature of its own. The result is centred, with mean squared length 1.
-
-    Ids and row numbers are left out, and numbers written as text, such as ``"$1,200"``, are read.
-    One warning names each column so treated, and what is ambiguous is refused: :ref:`app-tables`
-    has the rules. Numeric codes are taken for categories if their dtype is "category".
+    Ids are left out, gaps filled, and numbers written as text are read. One warning names each
+    column so treated, and what is ambiguous is refused: :ref:`app-tables` has the rules.
 
     Parameters
     ----------
     keep : collection, optional
         The names of columns to use even if they look like ids.
     max_categories : int, optional
-        The most features for one column; its rarest categories then share the last. By default
-        none are merged: past the 128 commonest, each has its own three of 64 further features.
+        The most features for one column, whose rarest categories then share the last.
 
     Attributes
     ----------
-    kinds_ : dict
-        For each column's name, "number", "date", "category" or "ignored".
-    notes_ : dict
-        For each column that was put right or left out, what was done.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"age": [20, 40, None], "plan": ["basic", "plus", "basic"]})
-    >>> TableEncoder().fit(table).get_feature_names_out().tolist()
-    ['age', 'age is missing', 'plan = basic', 'plan = plus']
+    kinds_, notes_ : dict
+        By column: "number", "date", "category" or "ignored"; and what was put right, if anything.
     """
+
+    _refuses = True  # a column that can no longer be read
 
     def __init__(self, keep: Collection[Any] = (), max_categories: int | None = None) -> None:
         self.keep, self.max_categories = keep, max_categories
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Decide what each column of the training rows holds, and return the transformer.
-
-        The target `y` is used only to notice that it is still a column of `X`.
-        """
-        most = (
-            self.max_categories
-            if self.max_categories is None
-            else as_count(self.max_categories, "max_categories")
-        )
+        """Decide what each column of the training rows holds; none of them may be `y`."""
+        most = 0 if self.max_categories is None else as_count(self.max_categories, "max_categories")
         table, keep = _as_frame(X), [self.keep] if isinstance(self.keep, str) else list(self.keep)
         if absent := [name for name in keep if name not in table]:
             raise ValueError(f"keep names {absent[0]!r}, which is no column of X; check its name.")
@@ -87,9 +66,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         report = "".join(f"\n- {name!r} {note}." for name, note in notes.items())
         used = {name: reading for name, (reading, _) in found.items() if reading.kind != "ignored"}
         if not used:
-            raise ValueError(
-                f"X has no column that can be used; check how the file was read.{report}"
-            )
+            raise ValueError(f"X has no usable column; check how the file was read.{report}")
         self._measure({name: read(table[name], reading) for name, reading in used.items()}, most)
         self._used, self.notes_, self.n_features_in_ = used, notes, table.shape[1]
         self.kinds_ = {name: reading.kind for name, (reading, _) in found.items()}
@@ -98,14 +75,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             warn(f"TableEncoder has changed how some columns are read:{report}{remedy}")
         return self
 
-    def _measure(self, clean: dict[Any, Array], most: int | None) -> None:
+    def _measure(self, clean: dict[Any, Array], most: int) -> None:
         numbers = {name: values for name, values in clean.items() if values.ndim == 2}
-        self._medians = {
-            (name, j): np.nanmedian(part)
-            for name, values in numbers.items()
-            for j, part in enumerate(values.T)
-            if j == 0 or np.nanmin(part) < np.nanmax(part)
-        }
+        parts = {(name, j): a for name, values in numbers.items() for j, a in enumerate(values.T)}
+        varied = {key for key, part in parts.items() if np.nanmin(part) < np.nanmax(part)}
+        self._medians = {k: np.nanmedian(a) for k, a in parts.items() if k in varied or not k[1]}
         self._gaps = [name for name, values in numbers.items() if np.isnan(values).any()]
         self._features = [(name, f"{name}{_PARTS[j]}") for name, j in self._medians]
         self._features += [(name, f"{name} is missing") for name in self._gaps]
@@ -134,7 +108,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return x
 
     def transform(self, X: Any) -> Array:
-        """Encode m rows as the training rows were, as an array (m, p). Columns are found by name."""
+        """Encode m rows as in training, as an array (m, p). Columns are found by name."""
         clean = self._read(X)
         x = ((self._encode(clean) - self._mean) / self._scale).view(Encoded)
         x.sources = [name for name, _ in self._features]
@@ -145,11 +119,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
         Dates are in seconds since 1970, and categories in lower case unless their case matters.
         """
-        clean = {
-            name: v[:, 0] if v.ndim == 2 else np.where(v == "", None, v)
-            for name, v in self._read(X).items()
-        }
-        return pd.DataFrame(clean, _as_frame(X).index)
+        clean = {name: a.reshape(len(a), -1)[:, 0] for name, a in self._read(X).items()}
+        return (frame := pd.DataFrame(clean, _as_frame(X).index)).mask(frame == "")
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Name the p features, as "age", "age is missing" or "plan = basic"."""
@@ -169,36 +140,23 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             if reading.kind == "category":
                 values = clean[name] = _as_known(values, known := self._slots[name].index)
                 lost = column[(known.get_indexer(values) < 0) & (values != "")]
-                fault, is_grave = (
-                    "categories that training did not have",
-                    5 <= len(lost) == np.sum(values != ""),
-                )
+                fault, is_grave = "new categories", 5 <= len(lost) == np.sum(values != "")
             else:
                 lost = unread(column, values, MISSING | reading.strays | {"inf", "-inf"})
-                fault, is_grave = (
-                    f"no {reading.kind}s as written in training",
-                    len(lost) > column.count() / 2,
-                )
-            if len(lost):
-                found = f"In {name!r}, {len(lost):,} of {len(column):,} entries are {fault}, such as {lost.iloc[0]!r}"
+                fault, is_grave = f"no {reading.kind}s", len(lost) > column.count() / 2
+            for entry in lost.head(1):
+                found = f"In {name!r}, {len(lost):,} of {len(column):,} entries are {fault}, like"
                 if is_grave and self._refuses:
-                    raise ValueError(f"{found}; write them as in training, or as None if unknown.")
-                warn(f"{found}. They are taken for unknown; check their spelling.")
+                    raise ValueError(f"{found} {entry!r}; write them as in training, or as None.")
+                warn(f"{found} {entry!r}. They are taken for unknown; check their spelling.")
         return clean
 
-    _refuses = True
 
-
-def _slots(words: Array, most: int | None, start: int) -> tuple[pd.DataFrame, list[str]]:
+def _slots(words: Array, most: int, start: int) -> tuple[pd.DataFrame, list[str]]:
     """Return each category's three features, which may all be one, and the features' labels."""
-    ranked = (
-        pd.Series(words)
-        .value_counts()
-        .sort_index()
-        .sort_values(ascending=False, kind="stable")
-        .index
-    )
-    count = min(len(ranked), _OWN if most is None else most - (len(ranked) > most))
+    distinct, counts = np.unique(words, return_counts=True)
+    ranked = distinct[np.argsort(-counts, kind="stable")]
+    count = min(len(ranked), most - (len(ranked) > most) if most else _OWN)
     common, rare = sorted(ranked[:count]), list(ranked[count:])
     labels = [f"= {word}" if word else "is missing" for word in common]
     shared = np.random.default_rng(0).integers(1 if most else _SHARED, size=(len(rare), 3))
@@ -224,9 +182,7 @@ def _as_frame(X: Any) -> pd.DataFrame:
             "or pd.DataFrame([row]) for one row."
         )
     if hasattr(X, "get_columns"):  # polars, whose own conversion needs pyarrow
-        kinds = {
-            c.name: "category" for c in X.get_columns() if str(c.dtype).startswith(("Cat", "Enum"))
-        }
+        kinds = {a: "category" for a, kind in X.schema.items() if str(kind)[:3] in ("Cat", "Enu")}
         X = pd.DataFrame(X.to_dict(as_series=False)).astype(kinds)
     table = pd.DataFrame(X)
     if table.empty:

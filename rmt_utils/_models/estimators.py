@@ -4,16 +4,14 @@ from copy import copy
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from .._base import Array
+from .._base import Array, ArrayLike, as_array, as_floats, as_targets, as_weights
 from .._base.classes import class_index, class_targets, class_weights, find_classes
-from .._base.frames import column_names, require_same_columns, require_same_rows
-from .._base.inputs import as_array, as_floats, as_targets, as_weights
+from .._base.inputs import column_names, require_same_columns, require_same_rows
 from .._kernels.matrices import dense
 
 
@@ -38,13 +36,10 @@ class _Estimator(BaseEstimator):
 
         Parameters
         ----------
-        X : array_like or sparse matrix of shape (n, p)
-            The samples.
-        y : array_like of shape (n,) or (n, d)
-            Their targets; for a classifier, a label each, of any kind, or a row of 0s and 1s.
+        X, y : array_like of shapes (n, p), and (n,) or (n, d)
+            X may be sparse. A classifier takes a label for each row, or a row of 0s and 1s.
         sample_weight : array_like of shape (n,), optional
-            Their weights, which multiply those of their classes. A weight of 2 acts as
-            a repeated sample.
+            It multiplies the classes' weights. A weight of 2 acts as a repeated sample.
         """
         return self._refit(X, y, sample_weight)
 
@@ -89,22 +84,20 @@ class Classifier(ClassifierMixin, _Estimator):
     _is_multilabel = False
 
     def _targets(self, y: Any, x: Array, weights: Any) -> tuple[Array, Array]:
-        labels, weights = (
-            as_array(dense(y) if issparse(y) else y, "y"),
-            as_weights(weights, "sample_weight", x, "X"),
-        )
+        labels = as_array(dense(y) if issparse(y) else y, "y")
         labels = column_or_1d(labels, warn=True) if labels.shape == (len(x), 1) else labels
         self._is_multilabel = labels.ndim == 2 and bool(np.isin(labels, (0, 1)).all())
         if self._is_multilabel:
             if self.class_weight is not None:
                 raise ValueError("class_weight is for one label a row; pass sample_weight instead.")
             self.classes_ = np.arange(labels.shape[1])
-            return 2 * as_targets(labels, "y", x, "X") - 1, weights
+            targets = 2 * as_targets(labels, "y", x, "X") - 1
+            return targets, as_weights(weights, "sample_weight", x, "X")
         if labels.dtype.kind == "f" and np.isfinite(labels).all() and np.any(labels % 1):
             raise ValueError("Unknown label type: y is continuous; use a regressor.")
-        classes = find_classes(y, x, "classification", "X")
-        assert classes is not None
+        classes: Any = find_classes(y, x, "classification", "X")
         index, self.classes_ = np.searchsorted(classes, labels), classes
+        weights = as_weights(weights, "sample_weight", x, "X")
         weights = weights * class_weights(self.class_weight, classes, index, weights)[index]
         if len(np.unique(index[weights > 0])) < 2:
             raise ValueError("The weights leave only one class; at least two must have some.")
@@ -112,10 +105,7 @@ class Classifier(ClassifierMixin, _Estimator):
         return targets[:, 0] if len(classes) == 2 else targets, weights
 
     def decision_function(self, X: ArrayLike) -> Array:
-        """Compute outputs that rank samples of shape (m, p), but are not probabilities.
-
-        The shape is (m, k), or for two classes (m,): a score that is positive for ``classes_[1]``.
-        """
+        """Score samples (m, p): shape (m, k), or for two classes (m,), positive for the second."""
         return self._scores(X)
 
     def predict(self, X: ArrayLike) -> Array:

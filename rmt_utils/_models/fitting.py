@@ -2,28 +2,26 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, Self
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import is_regressor
-from sklearn.utils.validation import check_is_fitted
+import pandas as pd
+from sklearn.exceptions import NotFittedError
 
-from .._base import Array, Seed, inputs, progress, require_memory, warn
-from .._base.frames import column_names
+from .._base import Array, ArrayLike, Seed, inputs, progress, require_memory, warn
 from .._kernels.layers import ActivationLike
 from .._kernels.matrices import dense
 from .._ridge.forecast import Point
 from .answers import Answers
 from .calibration import Task
-from .copies import sketch
+from .dependence import judged_in_order, shuffled, sketch
 from .learning import LearningCurve, as_sizes
-from .order import judged_in_order
-from .report import Report
-from .rows import Rows, distinct_rows, shuffled
+from .report import Report, describe
+from .rows import Rows, distinct_rows
+from .scaler import is_wild, plain_scalers, tame_range
 from .search import compare, warn_unless_it_beats_guessing
 from .selection import Options, Selection
-from .taming import is_wild, plain_scalers, tame_range
 from .tune import as_grid, as_tuple
 from .tuning import Tuning
 
@@ -44,115 +42,97 @@ class SelfTuned:
     max_samples: int | None = None
 
     def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
-        time: ArrayLike | None = None,
-    ) -> Self:
+        self: Any, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+    ) -> Any:
         """Choose the settings, train, measure the error, and return the estimator.
 
         Parameters
         ----------
         X, y, sample_weight
             As in `RandomFeatureRidge.fit`. The weights count in `error_` too.
-        groups : array_like of shape (n,), optional
-            A label for each row, such as its patient. The model is then tuned and judged on groups
-            that it has not seen. By default only copies and near copies are left out together.
-        time : array_like of shape (n,), optional
-            A number or a date for each row. The model is then tuned and judged by predicting each
-            of the last three fifths of the rows from the earlier ones.
+        groups, time : array_like of shape (n,), optional
+            A label for each row, such as its patient, to tune and judge on unseen groups; or a
+            number or a date, to do so on later rows. See :ref:`app-dependence`.
         """
-        names = {"columns": getattr(X, "sources", None) or column_names(X)}
-        names["rows"] = getattr(y, "index", None) if hasattr(y, "iloc") else None
-        return self._refit(X, y, sample_weight, groups=groups, time=time, names=names)  # type: ignore[attr-defined]
+        names = y.index if hasattr(y, "iloc") else None, getattr(X, "sources", None)
+        return self._refit(X, y, sample_weight, names=names, groups=groups, time=time)
 
     def _fit(self: Any, x: Array, y: Array, weights: Array, names: Any, **order: Any) -> None:
-        options, size, rng = self._options()
-        task, targets = options.task, y.reshape(len(y), -1).copy()
+        rng, targets = inputs.as_generator(self.random_state, "random_state"), y.reshape(len(y), -1)
         x = dense(x) if x.shape[0] * x.shape[1] <= _FULL else x
         rows, stand_ins = distinct_rows(x, targets, weights, **order)
-        size = min(size or int(np.clip(len(rows) // 20, *_SEARCHED)), len(rows))
-        require_memory(lambda m: 12 * m * m, size, "The search", "max_samples")
+        options, size = self._options(len(rows), int(rng.integers(2**32)))
         scalers = plain_scalers(x, x[rows.index[:: len(rows) // 5000 + 1]], weights > 0)
-        rows = shuffled(rows, points := sketch(x, scalers[-1]), rng)
+        rows, task = shuffled(rows, points := sketch(x, scalers[-1]), rng), options.task
         places, few = (tame := _with_tame_targets(rows)).subsample(size, rng, not task.separate)
         with progress(None, "search") as bar:
             best = (selection := Selection(x, few, options, bar.update)).choose(scalers, tame)
-        trial, outputs, self.ridge_ = best.trial, best.outputs, best.ridge
-        if all(given is None for given in order.values()):
-            rows, outputs = judged_in_order(best, rows, points, rng)
-        self.network_ = network = trial.trained(best.ridge, flat=y.ndim == 1)
-        self.scaler_, self.activation_, self.width_ = (
-            trial.scaler,
-            network.activation,
-            network.width,
-        )
-        network.n_features_in_, network._columns = trial.scaler.map(x[:1]).shape[1], None
+        is_told = any(given is not None for given in order.values())
+        rows, outputs = (rows, best.outputs) if is_told else judged_in_order(best, rows, points)
 
-        shifted, losses, odds = task.judge(outputs, rows)
+        outputs, losses, odds = task.judge(outputs, rows)
+        network, scaler = best.trial.trained(best.ridge, flat=y.ndim == 1), best.trial.scaler
+        network.n_features_in_, network._columns = scaler.map(x[:1]).shape[1], None
         if odds:
             network.classes_, network._is_multilabel = task.classes, task.separate
             network.intercept_ += odds.offsets.reshape(np.shape(network.intercept_))
-        guessing = task.losses(0 * rows.y + np.average(rows.y, 0, rows.weights), rows.y)
-        found = compare(losses, guessing, rows.counted, rows.groups)
+        self.network_, self.scaler_, self.n_searched_ = network, scaler, len(few)
+        self.activation_, self.width_, self.ridge_ = network.activation, network.width, best.ridge
+        found = compare(losses, task.losses(rows.guess, rows.y), rows.counted, rows.groups)
         warn_unless_it_beats_guessing(found.error, found, rows.y, rows.weights, not task.separate)
-        self.error_, self.baseline_, self.n_searched_ = found.error, found.baseline, len(few)
         # One more mistake is allowed for, so that a model with none does not claim certainty.
         self.standard_error_ = float(np.hypot(found.standard_error, bool(odds) / len(rows)))
+        self.error_, self.baseline_ = found.error, found.baseline
 
-        left_out, unused = np.zeros(targets.shape), np.flatnonzero(stand_ins < 0)
-        left_out[rows.index] = shifted
+        left_out = np.zeros(targets.shape)
+        left_out[rows.index] = outputs
         self._answers = answers = Answers(
-            options, network, trial.scaler, selection.tried[trial.scaler], odds, names, targets,
-            left_out[stand_ins], Point(np.zeros(0), *found[:2], best.start(1), 0), len(rows),
-            x[few.index], replace(rows[places], index=np.arange(len(few)), weights=few.weights),
-            outputs[places],
+            options, network, scaler, selection.tried[scaler], odds,
+            pd.RangeIndex(len(y)) if names[0] is None else names[0],
+            names[1] or self._columns or [*range(x.shape[1])], targets.copy(), left_out[stand_ins],
+            Point(np.zeros(0), *found[:2], best.start(1), 0), len(rows), x[few.index],
+            replace(rows[places], index=np.arange(len(few)), weights=few.weights), outputs[places],
         )  # fmt: skip
         self._warn_of_wild_entries(x)
-        if len(unused):
+        if len(unused := np.flatnonzero(stand_ins < 0)):
             answers.left_out[unused] = self._outputs(x[unused]).reshape(len(unused), -1)
         if best.is_linear and answers.x.size > _KEPT:
             answers.forget_samples()
 
-    def _options(self: Any) -> tuple[Options, int, np.random.Generator]:
-        rng, is_regression = (
-            inputs.as_generator(self.random_state, "random_state"),
-            is_regressor(self),
-        )
-        task = (
-            Task(None, None, True)
-            if is_regression
-            else Task(self.classes_, self.class_weight, self._is_multilabel)
-        )
+    def _options(self: Any, n: int, seed: int) -> tuple[Options, int]:
+        task, size = Task(None, None, separate=True), int(np.clip(n // 20, *_SEARCHED))
+        if hasattr(self, "classes_"):
+            task = Task(self.classes_, self.class_weight, self._is_multilabel)
+        if self.max_samples is not None:
+            size = inputs.as_count(self.max_samples, "max_samples", minimum=2)
+        require_memory(lambda m: 12 * m * m, min(size, n), "The search", "max_samples")
         given = () if self.activations is None else as_tuple(self.activations)
         own = None if self.per_feature is None else inputs.as_flag(self.per_feature, "per_feature")
-        size = (
-            0 if self.max_samples is None else inputs.as_count(self.max_samples, "max_samples", 2)
-        )
-        return Options(task, given, as_grid(self.widths), own, int(rng.integers(2**32))), size, rng
+        return Options(task, given, as_grid(self.widths), own, seed), size
+
+    @cached_property
+    def _answers(self) -> Answers:
+        raise NotFittedError("This model has no left-out outputs; fit it, or fit it again.")
 
     def _outputs(self: Any, x: Array) -> Array:
         self._warn_of_wild_entries(x)
         return self.network_._outputs(x, self.scaler_.map)
 
     def _warn_of_wild_entries(self: Any, x: Array) -> None:
-        if found := self.scaler_.first_wild(x):
-            name = (self._answers.names["columns"] or range(x.shape[1]))[found[1]]
+        if hasattr(self, "_answers") and (found := self.scaler_.first_wild(x)):
             warn(
-                f"Column {name!r} has an entry far outside its usual range, first in row "
-                f"{found[0]:,} (counting from 0). It is taken to lie at the edge of that range."
+                f"Column {self._answers.columns[found[1]]!r} has an entry far outside its usual "
+                f"range, first in row {found[0]:,} (from 0). It is taken to lie at the edge."
             )
 
     @property
     def search_(self: Any) -> Tuning:
-        """The theory's squared errors, for the activations tried with the chosen scaler."""
-        return self._answers.search
+        """The `Tuning` of the activations tried with the chosen scaler: the theory, by width."""
+        return vars(self).get("search_") or self._answers.search
 
     @property
     def feature_importances_(self: Any) -> Array:
-        """Each column's share of how far the outputs move when one column is shuffled."""
+        """Each column's share, shape (p,), of how far outputs move when one column is shuffled."""
         return self._answers.importances
 
     @property
@@ -166,7 +146,6 @@ class SelfTuned:
 
         That is the label of least left-out probability, or the largest left-out residual.
         """
-        check_is_fitted(self)
         outputs, y, odds = self._answers.left_out, self._answers.y, self._answers.odds
         if odds:
             doubts = np.where(y > 0, 1 - (chances := odds.chances(outputs)), chances * (y < 0))
@@ -177,23 +156,17 @@ class SelfTuned:
     def learning_curve(self: Any, sizes: ArrayLike | None = None) -> LearningCurve:
         """Give this model's error against the number of rows; the curve passes through `error_`.
 
-        The model is chosen and judged afresh within halves of the rows searched, within quarters,
-        and so on. The `sizes`, and the forecast beyond the rows in
-        hand, are as in the function `learning_curve`.
+        The `sizes`, and the forecast, are as in the function `learning_curve`.
         """
-        check_is_fitted(self)
-        answers = self._answers
-        return LearningCurve(
-            answers.curve, as_sizes(sizes, answers.size), answers.options.task.classes, False
-        )
+        answers, sizes = self._answers, as_sizes(sizes, self._answers.size)
+        return LearningCurve(answers.curve, sizes, answers.options.task.classes, spans=False)
 
     def report(self) -> Report:
         """Say in plain words how good the model is. Print the result, or show it in a notebook."""
-        check_is_fitted(self)
-        return Report(self)
+        return Report(describe(self))
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        if not isinstance(getattr(self, "_answers", None), Answers):
+        if not hasattr(self, "_answers"):
             return super()._repr_mimebundle_(**options)  # type: ignore[misc]
         return {"text/plain": str(report := self.report()), "text/html": report._repr_html_()}
 

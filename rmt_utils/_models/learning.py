@@ -1,17 +1,18 @@
 """The error against the number of samples, and how many are needed."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._base import Array, inputs
-from .._ridge.forecast import HORIZON, SMALLEST, Curve, anchors
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from .._base import Array, ArrayLike, column_names, inputs, messages, warn_of_scale
+from .._base.classes import find_classes
+from .._kernels.layers import ActivationLike
+from .._kernels.matrices import Kernel
+from .._numerics.scores import vouch
+from .._ridge.forecast import HORIZON, SMALLEST, Curve, anchors, best_point
+from .._ridge.problem import as_problem
+from .._ridge.theories import as_pool
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,13 +22,9 @@ class SamplesNeeded:
     Attributes
     ----------
     fewest, estimate, most : int or None
-        The sizes at which the lower limit, the curve and the upper limit reach the
-        target. None means not within 16 times the pool.
+        Where the lower limit, the curve and the upper limit reach the target, if by 16 pools.
     verdict : {"reached", "beyond the forecast", "out of reach"}
-        Whether the curve reaches the target. If not, it is out of reach when even
-        the lower limit has levelled off above it, the kernel is linear, and the pool
-        outnumbers the features' rank. Otherwise more samples may reveal what
-        the pool cannot show.
+        The last is said only of a curve that has :ref:`levelled off <app-learning-curves>`.
     """
 
     fewest: int | None
@@ -47,32 +44,21 @@ class SamplesNeeded:
 
 
 class LearningCurve:
-    """The result of `learning_curve`, which prints as a table.
+    """The error against the number of samples. It prints as a table.
 
     Attributes
     ----------
-    sizes : ndarray of shape (m,)
-        The numbers of training samples, ascending.
-    errors : ndarray of shape (m,)
-        The error rates, or for regression the mean squared errors summed over the outputs.
-    low, high : ndarray of shape (m,)
-        A 90% interval at each size for the error on new samples.
-    ridges : ndarray of shape (m,)
-        The best ridges, as in `RandomFeatureRidge`.
-    forecast : ndarray of bool, of shape (m,)
-        Which sizes are beyond the pool.
-    pool_size : int
-        The number of samples that were given.
-    classes : ndarray or None
-        The sorted labels; None for regression.
+    sizes, errors, low, high, ridges : ndarray of shape (m,)
+        At each size the error rate or mean squared error, its 90% interval, and the best ridge.
+    pool_size, forecast, classes
+        The number of samples in hand, which sizes are beyond it, and the sorted labels or None.
     """
 
     def __init__(self, curve: Curve, sizes: Array, classes: Array | None, spans: bool) -> None:
         self._spans = spans  # whether the pool shows every direction of the kernel
         self._curve, self.sizes, self.classes = curve, sizes, classes
         self.errors, self.low, self.high, self.ridges = curve.at(sizes)
-        self.pool_size = curve.pool_size
-        self.forecast = sizes > self.pool_size
+        self.pool_size, self.forecast = curve.pool_size, sizes > curve.pool_size
 
     @property
     def _metric(self) -> str:
@@ -101,11 +87,8 @@ class LearningCurve:
             verdict = "out of reach" if levelled else "beyond the forecast"
         return SamplesNeeded(fewest, estimate, most, verdict)
 
-    def plot(self, ax: "Axes | None" = None) -> "Figure":
-        """Draw the curve in its interval, with the forecast dashed, and return the figure.
-
-        It draws on `ax`, or by default in a new pyplot figure.
-        """
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the curve in its interval, on `ax` or in a new figure, and return the figure."""
         if ax is None:
             from matplotlib import pyplot
 
@@ -117,13 +100,12 @@ class LearningCurve:
             ahead = slice(max(known.sum() - 1, 0), None)
             ax.plot(self.sizes[ahead], self.errors[ahead], ".--", color=shade, label="forecast")
             ax.axvline(self.pool_size, color="grey", linewidth=0.8)
-        ax.fill_between(
-            self.sizes, self.low, self.high, color=shade, alpha=0.2, lw=0, label="90% interval"
-        )
+        band = self.sizes, self.low, self.high
+        ax.fill_between(*band, color=shade, alpha=0.2, lw=0, label="90% interval")
         ax.set(xscale="log", xlabel="training samples", ylabel=self._metric)
         ax.xaxis.set_major_formatter("{x:,.0f}")
         ax.legend()
-        return cast("Figure", ax.figure)
+        return ax.figure
 
     def __repr__(self) -> str:
         lines = [
@@ -151,3 +133,52 @@ def as_sizes(sizes: ArrayLike | None, pool_size: int) -> Array:
             f"pool; use sizes up to {HORIZON * pool_size:,}, or a larger pool."
         )
     return counts
+
+
+def learning_curve(
+    x: ArrayLike,
+    y: ArrayLike,
+    sizes: ArrayLike | None = None,
+    activation: ActivationLike | None = None,
+    *,
+    width: float = np.inf,
+    task: str | None = None,
+    progress: bool = True,
+) -> LearningCurve:
+    r"""Predict the error against the number of samples, as a `LearningCurve`.
+
+    Beyond the pool it is :ref:`a forecast <app-learning-curves>`, which continues the squared
+    errors at M/8, M/4, M/2 and M as :math:`E_\infty + A\,n^{-a}`, and a rate as a power of that.
+
+    Parameters
+    ----------
+    x, y : array_like of shapes (M, p), and (M,) or (M, d)
+        The pool, of at least 80 samples, and its labels or targets.
+    sizes : array_like of int, optional
+        From 10 to 16 M. By default they double, from about M/32 to 8 M.
+    activation, width
+        By default a self-tuning estimator is fitted, and the curve is that model's. Given an
+        activation, it is that of `SampleTheory` on the unscaled x, at each size's best ridge.
+    task, progress
+        As in `tune`.
+    """
+    width, shown = inputs.as_width(width, "width"), inputs.as_flag(progress or False, "progress")
+    classes = find_classes(y, samples := inputs.as_samples(x, "x"), task)
+    problem = as_problem(x, y, True, classes)
+    wanted, classify = as_sizes(sizes, size := len(samples)), classes is not None
+    if activation is None:
+        from . import self_tuned  # whose estimators return this module's curves
+
+        kind = self_tuned.RandomFeatureClassifierCV if classify else self_tuned.RandomFeatureRidgeCV
+        return kind(0, widths=width).fit(x, np.ravel(y) if classify else y).learning_curve(sizes)
+
+    kernel = Kernel(activation)
+    warn_of_scale(problem.x, column_names(x), any_length=kernel.is_linear)
+
+    train, pool = as_pool(kernel, problem)
+    solved = np.union1d(wanted[wanted <= size], anchors(size))
+    steps = messages.progress(solved, "learning_curve", shown)
+    points = {int(n): best_point(train, pool, n, width, classify) for n in steps}
+    vouch(np.array([point.standing for point in points.values()]), size=solved)
+    spans = kernel.is_linear and len(train.values) < size - 1
+    return LearningCurve(Curve(points, classify, anchors(size)), wanted, classes, spans)

@@ -1,4 +1,4 @@
-"""Weighted ridge regression, set up once and then solved, or left out, at any ridge.
+"""Weighted ridge regression, set up once. At any ridge it gives β and b, or left-out outputs.
 
 A few ridges cost less by Cholesky's method than by the spectrum that the theories use. Left-out
 outputs are for the last ``len(groups)`` rows, in which the rows of a group must be adjacent.
@@ -30,7 +30,6 @@ class Dual:
         phi *= self.roots
 
     def solve(self, ridge: float) -> tuple[Array, Array]:
-        """Return β and b."""
         weighting, n = self.weighting, len(self.y)
         if ridge * n > self.least:
             beta = _solve(_factor(self.gram, ridge * n), weighting.apply(self.y))
@@ -54,9 +53,8 @@ class Dual:
         unit = np.abs(mapped := self.weighting.apply(self.y)).max(axis=0) + 1e-300
         pulls = _solve(factor, (mapped / unit).astype(factor.dtype))[last] * unit
         root, roots = _invert(factor[last, last]), self.roots[last]  # RRᵀ is that corner of G
-        return (
-            self.y[last] - _by_group(0, root, roots / np.sqrt(n * penalty), pulls, groups) / roots
-        )
+        misses = _by_group(0, root, roots / np.sqrt(n * penalty), pulls, groups)
+        return self.y[last] - misses / roots
 
 
 class Wide(Dual):
@@ -67,7 +65,6 @@ class Wide(Dual):
         super().__init__(features @ features.T / features.shape[1], y, weighting)
 
     def solve(self, ridge: float) -> tuple[Array, Array]:
-        """Return β and b."""
         (n, width), weighting = self.features.shape, self.weighting
         if ridge * n > self.least:
             beta, offset = super().solve(ridge)
@@ -102,7 +99,6 @@ class Primal:
         self.centre, self.least = self.centre + shift, _LEAST_PENALTY * np.trace(self.gram)
 
     def solve(self, ridge: float) -> tuple[Array, Array]:
-        """Return β and b."""
         n, width = len(self.y), len(self.centre)
         if self.metric.ndim or ridge * n * self.metric > self.least:
             beta = _solve(self._factor(ridge), self.right)
@@ -149,14 +145,12 @@ def _by_group(base: int, root: Array, common: Array, right: Array, groups: Array
     for size in np.unique(sizes[sizes > 1]):
         rows = starts[sizes == size, None] + np.arange(size)
         r, c = root[rows], common[rows]
-        solved[rows] = np.linalg.solve(
-            base * np.eye(size) + sign * r @ r.mT - c @ c.mT, right[rows]
-        )
+        block = base * np.eye(size) + sign * r @ r.mT - c @ c.mT
+        solved[rows] = np.linalg.solve(block, right[rows])
     return solved
 
 
 def _factor(gram: Array, penalty: float, dtype: type = float) -> Array:
-    """Return the Cholesky factor, from the upper triangle."""
     shifted = gram.astype(dtype, order="F")
     shifted[np.diag_indices_from(gram)] += penalty
     return linalg.cholesky(shifted, overwrite_a=True, check_finite=False)

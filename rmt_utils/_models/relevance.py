@@ -12,7 +12,7 @@ from scipy.linalg.lapack import spotrf, spotri, spotrs
 
 from .._base import Array
 from .rows import Rows
-from .taming import Scaler
+from .scaler import Scaler
 
 _LENGTH = 0.35  # the samples' root mean square, so that distances are about half the kernel's range
 _LEAST_GAIN = 0.1  # of log likelihood for each row, below which a further step would fit the noise
@@ -39,7 +39,7 @@ class Learnt(NamedTuple):
 
 def learn(x: Array, rows: Rows, standard: Scaler, tame: Scaler) -> tuple[Learnt, Learnt]:
     """Return gains for the tamed columns with ramps, and for the standardised columns alone."""
-    columns, others = tame.map(x), [rows.folds != fold for fold in np.unique(rows.folds)]
+    columns, others = tame.map(x), [rows.folds() != fold for fold in np.unique(rows.folds())]
     start = State(np.full(x.shape[1], _LENGTH))
     states = [_steps(columns[part], rows[part], start, 2, -np.inf) for part in others]
     gains = np.array([state.gains for state in states])

@@ -1,7 +1,6 @@
 """What a fitted model says of itself, in sentences and small tables."""
 
 from collections.abc import Iterator
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -9,109 +8,64 @@ import pandas as pd
 
 from .._ridge.forecast import SMALLEST
 
-_SHOWN = 5  # columns, and suspect rows
-Section = tuple[str, list[list[str]]]  # some sentences, and a table whose first row is its header
 
-
-class Report:
-    """It prints as text, and shows in a notebook. Squared errors are given by their roots."""
-
-    def __init__(self, model: Any) -> None:
-        self._is_rate = model._answers.odds is not None
-        self._sections = list(self._describe(model))
-
-    def _unit(self, error: float) -> str:
-        return f"{error:.1%}" if self._is_rate else _text(np.sqrt(error), 3)
-
-    def _describe(self, model: Any) -> Iterator[Section]:
-        answers, unit, n = model._answers, self._unit, len(model._answers.y)
-        ends = np.maximum(model.error_ + 1.645 * model.standard_error_ * np.array([-1, 1]), 0)
-        rows = (
-            "later rows"
-            if answers.rows.times.any()
-            else "new groups of rows"
-            if answers.rows.is_grouped
-            else "new rows"
-        )
-        yield (
-            (
-                f"On {rows}, expect {'an error rate' if self._is_rate else 'a root mean square error'} "
-                f"of {unit(model.error_)} (90% interval: {unit(ends[0])} to {unit(ends[1])}). "
-                f"Always guessing has {unit(model.baseline_)}."
-            ),
-            [],
-        )
-
-        said = model.left_out_predictions_.reshape(n, -1)
-        given = model._decide(answers.y).reshape(n, -1)
-        if answers.options.task.separate:
-            misses = pd.Series(np.abs(said - given).sum(axis=1)).quantile([0.5, 0.9])
-            yield (
-                f"Half of the left-out predictions miss by at most {_text(misses[0.5], 3)}, and nine in ten by at most {_text(misses[0.9], 3)}.",
-                [],
-            )
-        else:
-            wrong = pd.Series(said[:, 0] != given[:, 0]).groupby(given[:, 0]).agg(["size", "mean"])
-            lines = [
-                [_text(label), f"{size:,}", unit(rate)]
-                for label, size, rate in wrong.nlargest(10, "mean").itertuples()
-            ]
-            yield "The classes, from the hardest:", [["class", "rows", "missed"], *lines]
-
-        if answers.size >= 8 * SMALLEST:
-            curve = model.learning_curve(np.round(answers.size * np.array([0.5, 1, 2, 8])))
-            points = zip(curve.sizes, curve.errors, curve.low, curve.high, strict=True)
-            lines = [
-                [f"{m:,}", unit(e), f"{unit(low)} to {unit(high)}"] for m, e, low, high in points
-            ]
-            yield (
-                "The error with fewer rows, and a forecast for more:",
-                [["rows", "error", "90% interval"], *lines],
-            )
-
-        names = pd.Index(
-            answers.names["columns"] or range(model.n_features_in_), tupleize_cols=False
-        )
-        shares = pd.Series(model.feature_importances_).groupby(names, sort=False).sum()
-        lines = [[_text(name), f"{share:.0%}"] for name, share in shares.nlargest(_SHOWN).items()]
-        yield "The columns that move the predictions most:", [["column", "share"], *lines]
-
-        index = range(n) if answers.names["rows"] is None else answers.names["rows"]
-        lines = [
-            [
-                _text(index[i]),
-                *(
-                    ", ".join(_text(entry, 4) for entry in part[i, :_SHOWN])
-                    for part in (given, said)
-                ),
-            ]
-            for i in model.suspects()[:_SHOWN]
-        ]
-        yield "The rows whose targets are most in doubt:", [["row", "given", "predicted"], *lines]
+class Report(list):
+    """Sentences and data frames, which print as text and show in a notebook."""
 
     def __repr__(self) -> str:
-        def text(table: list[list[str]]) -> str:
-            return "\n" + pd.DataFrame(table[1:], columns=table[0]).to_string(index=False)
-
-        return "\n\n".join(
-            words + (text(table) if table else "") for words, table in self._sections
-        )
+        texts = (f"\n{a}" if isinstance(a, str) else a.to_string(index=False) for a in self)
+        return "\n".join(texts).lstrip()
 
     def _repr_html_(self) -> str:
-        def row(cells: list[str], tag: str) -> str:
-            return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
-
-        def html(table: list[list[str]]) -> str:
-            body = "".join(row(cells, "td") for cells in table[1:])
-            return f"<table><thead>{row(table[0], 'th')}</thead><tbody>{body}</tbody></table>"
-
-        parts = "".join(
-            f"<p>{words}</p>{html(table) if table else ''}" for words, table in self._sections
-        )
-        # A tag after each dollar sign keeps two of them in a user's text from becoming a formula.
-        parts = parts.replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
-        return f'<div class="rmt-report" style="overflow-wrap:anywhere">{parts}</div>'
+        parts = (f"<p>{a}</p>" if isinstance(a, str) else a.to_html(index=False) for a in self)
+        # A tag round each dollar sign keeps two of them in a user's text from becoming a formula.
+        html = "".join(parts).replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
+        return f'<div class="rmt-report" style="overflow-x:auto">{html}</div>'
 
 
-def _text(value: Any, digits: int = 12) -> str:
+def describe(model: Any) -> Iterator[Any]:
+    """Yield the parts of a report. A squared error is given by its root, in the target's units."""
+    answers, n, error = model._answers, len(model._answers.y), model.error_
+    unit = "{:.1%}".format if answers.odds else lambda square: _text(np.sqrt(square), 3)
+    kind = "an error rate" if answers.odds else "a root mean square error"
+    rows = "later rows" if answers.rows.times.any() else "new rows"
+    rows = "new groups of rows" if rows == "new rows" and answers.rows.is_grouped else rows
+    sizes = np.round(answers.size * np.array([0.5, 1, 2, 8]))
+    curve = model.learning_curve(sizes) if answers.size >= 8 * SMALLEST else None
+    ends = np.maximum(error + 1.645 * model.standard_error_ * np.array([-1, 1]), 0)
+    low, high = map(unit, (curve.low[1], curve.high[1]) if curve else ends)
+    guessing = f"Always guessing has {unit(model.baseline_)}."
+    yield f"On {rows}, expect {kind} of {unit(error)} (90% interval: {low} to {high}). {guessing}"
+
+    given, said = (model._decide(part).reshape(n, -1) for part in (answers.y, answers.left_out))
+    if answers.options.task.separate:
+        half, most = (_text(q, 3) for q in np.quantile(np.abs(said - given).sum(1), [0.5, 0.9]))
+        yield f"Half of the left-out predictions miss by at most {half}, and nine in ten by {most}."
+    else:
+        wrong = pd.Series(said[:, 0] != given[:, 0]).groupby(given[:, 0]).agg(["size", "mean"])
+        hardest = wrong.nlargest(10, "mean").itertuples()
+        yield "The classes, from the hardest:"
+        yield _table("class|rows|missed", ((a, m, unit(rate)) for a, m, rate in hardest))
+
+    if curve:
+        errors = (map(unit, part) for part in (curve.errors, curve.low, curve.high))
+        yield "The error with fewer rows, and a forecast for more, with 90% intervals:"
+        yield _table("rows|error|from|to", zip(curve.sizes, *errors, strict=True))
+
+    names = pd.Index(answers.columns, tupleize_cols=False)
+    shares = pd.Series(model.feature_importances_).groupby(names, sort=False).sum().nlargest(5)
+    yield "The columns that move the predictions most:"
+    yield _table("column|share", shares.map("{:.0%}".format).items())
+
+    first = model.suspects()[:5]
+    targets = ([", ".join(map(_text, row)) for row in part[first, :5]] for part in (given, said))
+    yield "The rows whose targets are most in doubt:"
+    yield _table("row|given|predicted", zip(answers.index[first], *targets, strict=True))
+
+
+def _table(header: str, rows: Any) -> pd.DataFrame:
+    return pd.DataFrame([[*map(str, row)] for row in rows], columns=header.split("|"))
+
+
+def _text(value: Any, digits: int = 4) -> str:
     return f"{float(f'{value:.{digits}g}'):,.12g}" if isinstance(value, float) else str(value)

@@ -1,4 +1,4 @@
-"""The training rows, arranged so that copies, groups and stretches of time are left out together."""
+"""The training rows, arranged so that copies, groups and stretches of time go out together."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -6,11 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .._base import Array
-from .._base.classes import class_index
-from .._base.inputs import as_labels, holds_text
-from .._base.samples import originals
-from .copies import near_copies
+from .._base import Array, as_labels, class_index, holds_text, originals
 from .search import mean_and_error
 
 _LEAST_IN_CLASS = 20  # rows of a rare class that a subsample keeps
@@ -36,18 +32,12 @@ class Rows:
 
     @property
     def is_grouped(self) -> bool:
-        """Whether any two rows share a group."""
         return not np.diff(self.groups).all()
 
-    def parts(self, count: int) -> Array:
+    def folds(self, count: int = 3) -> Array:
         """Give each row one of ``count`` numbers, in runs of whole groups."""
         rank = np.cumsum(np.diff(self.groups, prepend=self.groups[0]) != 0)
         return rank * count // (rank[-1] + 1)
-
-    @property
-    def folds(self) -> Array:
-        """Each row's fold, when the columns' scales are learnt."""
-        return self.parts(3)
 
     @property
     def counted(self) -> Array:
@@ -63,7 +53,12 @@ class Rows:
             return [(era < k if k else era > 0, era == k) for k in range(era.max() + 1)]
         if np.bincount(self.groups).max() <= _LARGEST_GROUP:
             return []
-        return [(self.parts(5) != k, self.parts(5) == k) for k in np.unique(self.parts(5))]
+        return [(self.folds(5) != k, self.folds(5) == k) for k in np.unique(self.folds(5))]
+
+    @property
+    def guess(self) -> Array:
+        """The mean target, for each row."""
+        return 0 * self.y + np.average(self.y, 0, self.weights)
 
     def mean(self, values: Array) -> tuple[float, float]:
         """Return the mean of a value for each row, and its standard error over the groups."""
@@ -74,56 +69,29 @@ class Rows:
         index = class_index(self.y) if stratify else np.zeros(len(self), int)
         counts = np.bincount(index)
         least = max(min(_LEAST_IN_CLASS, size // len(counts)), 2)
-        kept = np.minimum(np.maximum(np.round(counts * size / len(self)), least), counts).astype(
-            int
-        )
-        parts = [
-            rng.choice(np.flatnonzero(index == a), m, replace=False) for a, m in enumerate(kept)
-        ]
+        kept = np.clip(np.round(counts * size / len(self)), least, counts).astype(int)
+        parts = [rng.choice(np.flatnonzero(index == a), m, False) for a, m in enumerate(kept)]
         rows, favour = self[places := np.sort(np.concatenate(parts))], kept / np.maximum(counts, 1)
         return places, replace(rows, weights=rows.weights / favour[index[places]])
 
 
 def distinct_rows(x: Array, y: Array, weights: Array, groups: Any, time: Any) -> tuple[Rows, Array]:
     """Merge exact copies and drop rows of no weight. Also give each row's stand-in, or else -1."""
-    n, used = len(y), np.flatnonzero(weights)
-    labels, times = np.zeros(n, int), np.zeros(n)
+    n, used, name = len(y), np.flatnonzero(weights), "groups" if time is None else "time"
+    labels, given = np.zeros(n, int), groups if time is None else time
     if groups is not None and time is not None:
         raise ValueError("Give groups to judge on new groups, or time for later rows, not both.")
-    if groups is not None:
-        labels = as_labels(groups, "groups", y, "X")[1]
-    if time is not None:
-        if (
-            holds_text(time, "time")
-            and not pd.Series(time).astype(str).str.match(r"\d{4}-\d\d").all()
-        ):
-            raise ValueError(
-                "time holds text that may not sort by date; convert it, as with pandas.to_datetime."
-            )
-        labels = as_labels(time, "time", y, "X")[1]
-        times = np.sort(labels[used]).searchsorted(labels) / len(used)
-    if (groups is not None or time is not None) and not np.ptp(labels[used]):
-        raise ValueError(
-            f"{'time' if groups is None else 'groups'} has one value; leaving some out needs two."
-        )
+    if holds_text(time, "time") and not pd.Series(time).astype(str).str.match(r"\d{4}-\d\d").all():
+        raise ValueError("time holds text that may not sort by date; use pandas.to_datetime.")
+    if given is not None and not np.ptp((labels := as_labels(given, name, y, "X")[1])[used]):
+        raise ValueError(f"{name} has one value; leaving some rows out needs two.")
     numbers = originals(x if len(used) == n else x[used], np.c_[y, labels][used])
     _, first, numbers = np.unique(numbers, return_index=True, return_inverse=True)
     if len(index := used[first]) < 2:
         raise ValueError("X has 1 sample that counts; leaving one out needs at least 2.")
-    stand_ins = np.full(n, -1)
+    stand_ins, labels, times = np.full(n, -1), labels[index], np.zeros(len(index))
     stand_ins[used] = index[numbers]
-    labels = (
-        labels if time is None else (20 * times).astype(int)
-    )  # stretches, to learn the scales on
-    return Rows(
-        index, y[index], np.bincount(numbers, weights[used]), labels[index], times[index]
-    ), stand_ins
-
-
-def shuffled(rows: Rows, points: Array, rng: np.random.Generator) -> Rows:
-    """Draw an order of the groups that depends on the rows' sketches, and not on their own order."""
-    order = np.lexsort([rows.y[:, 0], points[rows.index, 0].round(9)])
-    groups = rows.groups if np.ptp(rows.groups) else near_copies(points[rows.index], rows.y)
-    numbers, labels = pd.factorize(groups[order])
-    rows = replace(rows[order], groups=rng.permutation(len(labels))[numbers])
-    return rows[np.argsort(rows.groups, kind="stable")]
+    if time is not None:  # stretches of time are then the groups, when the scales are learnt
+        times = np.sort(labels).searchsorted(labels) / len(index)
+        labels = np.ceil(20 * times).astype(int)
+    return Rows(index, y[index], np.bincount(numbers, weights[used]), labels, times), stand_ins

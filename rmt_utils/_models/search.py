@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Array, warn
-from .._base.classes import class_index
+from .._base import Array, class_index, warn
 from .._kernels.layers import ActivationLike
 from .._kernels.matrices import Kernel
 from .._numerics.scores import Scores
@@ -129,19 +128,13 @@ class Search:
             yield from (scores for _, scores in parts)
 
 
-def mean_and_error(
-    values: Array, weights: Array, groups: Array | None = None
-) -> tuple[float, float]:
+def mean_and_error(values: Array, weights: Array, groups: Any = None) -> tuple[float, float]:
     """Return a weighted mean, and its standard error over the samples or over their groups."""
     mean = np.average(values, weights=weights)
     groups = np.arange(len(values)) if groups is None else groups
-    sums, count = (
-        np.bincount(groups, weights * (values - mean)),
-        len(np.unique(groups[weights > 0])),
-    )
-    return float(mean), float(
-        np.hypot.reduce(sums) / weights.sum() * np.sqrt(count / max(count - 1, 1))
-    )
+    spread = np.hypot.reduce(np.bincount(groups, weights * (values - mean))) / weights.sum()
+    count = len(np.unique(groups[weights > 0]))
+    return float(mean), float(spread * np.sqrt(count / max(count - 1, 1)))
 
 
 def compare(losses: Array, guessing: Array, *weighing: Array) -> Comparison:
@@ -154,12 +147,7 @@ def compare(losses: Array, guessing: Array, *weighing: Array) -> Comparison:
 
 
 def warn_unless_it_beats_guessing(
-    error: float,
-    found: Comparison | Tuning,
-    y: Array,
-    weights: Array,
-    classify: bool,
-    *remedies: str,
+    error: float, found: Any, y: Array, weights: Array, classify: bool, *remedies: str
 ) -> None:
     """Say so, with the remedies that have not been tried."""
     if found.beats_baseline:

@@ -13,12 +13,12 @@ from .calibration import Task
 from .networks import RandomFeatureClassifier, RandomFeatureRidge
 from .relevance import Learnt, learn
 from .rows import Rows
-from .taming import MANY_COLUMNS, Scaler
+from .scaler import MANY_COLUMNS, Scaler
 from .trials import Trial, Tuned, search_widths
 from .tuning import narrowest
 
 _SCREEN = 400  # rows, on which the Gaussian kernel must first show promise
-_CENTRES = 500, 2500, 5000  # the fewest; and bounds on the most, which is a twelfth of the rows
+_CENTRES = 500, 2500, 4000  # the fewest; and bounds on the most, which is a fifteenth of the rows
 _MOST_EXACT = 3000  # rows, past which a kernel is expanded on centres
 _FEW_ROWS = 30  # below which no scales are learnt
 
@@ -46,9 +46,7 @@ class Selection:
     def choose(self, scalers: Sequence[Scaler], rows: Rows) -> Tuned:
         """Return the best candidate, carried to all the ``rows``."""
         best, *others = sorted(self._candidates(*scalers), key=_merit)
-        rivals = [
-            each for each in others if not each.is_linear and _merit(each) < 1.05 * _merit(best)
-        ]
+        rivals = [a for a in others if not a.is_linear and _merit(a) < 1.05 * _merit(best)]
         # More rows than were searched may show the curve in what looked like a line.
         finalists = [best, *rivals[: best.is_linear and len(self.rows) < len(rows)]]
         return min((self._on_all(each, rows) for each in finalists), key=_merit)
@@ -77,15 +75,14 @@ class Selection:
             best = self._gaussian(self._screen(columns.pooled), np.inf)
         else:
             best = self._best_of(ramps.pooled, ["laplace"], rows, ramps.ridge)
-            guessing = best._replace(outputs=0 * rows.y + np.average(rows.y, 0, rows.weights))
-            if best.error < guessing.error / 2:  # under more noise, smoothness gains very little
+            if best.error < best._replace(outputs=rows.guess).error / 2:  # else noise hides a gain
                 few = (smooth := self._screen(columns.pooled)).trial.rows
                 rough = self._best_of(ramps.pooled, ["laplace"], few, best.start(len(few)))
                 if smooth.error < 0.98 * rough.error:
                     best = min(best, self._gaussian(smooth, best.error), key=_merit)
         learnt = ramps if best.trial.scaler is ramps.pooled else columns
-        for fold, scaler in zip(np.unique(rows.folds), learnt.by_fold, strict=True):
-            order = np.argsort(inside := rows.folds == fold, kind="stable")
+        for fold, scaler in zip(np.unique(rows.folds()), learnt.by_fold, strict=True):
+            order = np.argsort(inside := rows.folds() == fold, kind="stable")
             trial = Trial(best.trial.network, scaler, self.x, rows[order])
             fair[inside] = trial.outputs(best.ridge, np.sum(~inside))
         return best._replace(outputs=fair, flattery=fair - best.outputs)
@@ -104,9 +101,9 @@ class Selection:
         """Multiply or divide the scale of a Gaussian kernel by ``step`` while that helps."""
         first, scaler, rows = best, best.trial.scaler, best.trial.rows
         for factor in step, 1 / step:
-            while 1 / 16 <= (scale := round(factor * best.trial.network.activation.scale, 3)) <= 32:
+            while 1 / 16 <= (scale := factor * best.trial.network.activation.scale) <= 32:
                 start = best.start(len(rows)) * factor**2
-                found = self._best_of(scaler, [Layer("fourier", scale)], rows, start)
+                found = self._best_of(scaler, [Layer("fourier", round(scale, 3))], rows, start)
                 if found.error > 0.995 * best.error:
                     break
                 best = found
@@ -129,9 +126,8 @@ class Selection:
         network, scaler = copy(found.trial.network), found.trial.scaler
         if widths[0] < np.inf and not found.is_linear:
             widths, tried = widths[-1:] if len(few) < n else widths, self.tried[scaler]
-            a, w, _ = narrowest(
-                search_widths(scaler.map(self.x[few.index]), few, tried, widths).errors, 0.01
-            )
+            search = search_widths(scaler.map(self.x[few.index]), few, tried, widths)
+            a, w, _ = narrowest(search.errors, 0.01)
             network.activation, network.width = tried[a], inputs.as_width(widths[w], "widths")
         elif len(few) == n:
             return found
@@ -147,20 +143,14 @@ class Selection:
 
     def _centres(self, found: Tuned, rows: Rows) -> Array:
         """Draw centres, favouring the rows that the search's model gets wrong."""
-        scale, network = found.trial.scaler.map, found.trial.trained(found.ridge)
         # A fit that leans hard on single rows needs many. The rule is empirical.
-        fitted = found._replace(outputs=network._outputs(self.x[self.rows.index], scale))
+        fitted = found._replace(outputs=found.predict(self.x[self.rows.index]))
         count = 2 * (1 - np.sqrt(fitted.error / found.error)) ** 2 * len(rows)
-        count = int(np.clip(count, _CENTRES[0], np.clip(len(rows) // 12, *_CENTRES[1:])))
-        pool, units = (
-            rows[:: len(rows) // (10 * count) + 1],
-            rows.y.std(axis=0) ** found.own + 1e-300,
-        )
-        misses = np.sum(
-            ((network._outputs(self.x[pool.index], scale) - pool.y) / units) ** 2, axis=1
-        )
-        odds, rng = misses + misses.mean() / 4 + 1e-300, np.random.default_rng(self.options.seed)
-        return scale(self.x[rng.choice(pool.index, count, replace=False, p=odds / odds.sum())])
+        count = int(np.clip(count, _CENTRES[0], np.clip(len(rows) // 15, *_CENTRES[1:])))
+        pool, rng = rows[:: len(rows) // (16 * count) + 1], np.random.default_rng(self.options.seed)
+        misses = (found.predict(self.x[pool.index]) - pool.y) / (pool.y.std(0) ** found.own + 1e-99)
+        odds = (odds := np.sum(misses**2 + np.mean(misses**2) / 4 + 1e-300, axis=1)) / odds.sum()
+        return found.trial.scaler.map(self.x[rng.choice(pool.index, count, False, odds)])
 
 
 def _merit(found: Tuned) -> float:

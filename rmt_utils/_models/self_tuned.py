@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._base import Array
-from .._base.inputs import as_floats, as_scalar
+from .._base import Array, ArrayLike, as_floats, as_scalar
 from .estimators import Classifier, Regressor, validated
 from .fitting import SelfTuned
 
@@ -17,21 +15,18 @@ from .fitting import SelfTuned
 class RandomFeatureRidgeCV(SelfTuned, Regressor):
     """A regressor that learns the scales of its columns, tunes itself, and knows its error.
 
-    It compares a linear model with infinitely wide "laplace" and "fourier" networks, by their
-    exact leave-one-out errors, and keeps the best; :ref:`app-estimators` has the method. Several
-    targets share the network's inputs, and each has its own ridge.
+    It compares a line with infinitely wide "laplace" and "fourier" networks by leaving rows out;
+    :ref:`app-estimators` has the method. Each of several targets has its own ridge.
 
     Parameters
     ----------
     random_state : int, numpy.random.Generator or RandomState, optional
         The source of the folds, and of any subsample, centres or neurons.
-    activations : sequence of str, callable, Layer or Deep, optional
-        Candidates to try in place of those above.
-    widths : array_like
-        The narrowest of these whose squared error is within 1% of the least is trained.
+    activations, widths : sequences
+        Other candidates. The narrowest width whose error is within 1% of the least is trained.
     per_feature : bool, optional
-        Whether each column gets a scale of its own. By default it does, and from 48 columns on
-        one scale for all is tried too, as suits pixels.
+        Whether each column gets its own scale. By default it does, and from 48 columns on one scale
+        for all is tried too, as suits pixels.
     max_samples : int, optional
         The most rows to search on; by default a twentieth of them, but from 1,500 to 3,000.
 
@@ -40,29 +35,10 @@ class RandomFeatureRidgeCV(SelfTuned, Regressor):
     error_, standard_error_, baseline_ : float
         This model's mean squared error on new rows, summed over the targets; its standard error;
         and the error of always guessing the mean.
-    left_out_predictions_ : ndarray of the shape of y
-        What the model predicts for each training row, when it is fitted without that row.
-    feature_importances_ : ndarray of shape (p,)
-        Each column's share of how far the predictions move when one column is shuffled.
     activation_, width_, ridge_, n_searched_
         The settings chosen, and the number of rows in the search.
     scaler_, network_
         The model is this `RandomFeatureRidge`, applied to ``scaler_.transform(X)``.
-    search_ : Tuning
-        The theory's squared errors at several widths, for what was tried with that scaler.
-
-    Warns
-    -----
-    TheoryWarning
-        If it does not beat guessing, if an entry is wild, or if the rows are not independent.
-
-    Examples
-    --------
-    >>> from sklearn.datasets import load_diabetes
-    >>> x, y = load_diabetes(return_X_y=True, scaled=False)
-    >>> model = RandomFeatureRidgeCV(random_state=0).fit(x, y)
-    >>> print(f"{model.error_ ** 0.5:.0f}, against {model.baseline_ ** 0.5:.0f} by guessing")
-    55, against 77 by guessing
     """
 
     def predict_interval(self, X: ArrayLike, coverage: float = 0.9) -> Array:
@@ -79,10 +55,10 @@ class RandomFeatureRidgeCV(SelfTuned, Regressor):
 
 @dataclass(eq=False, repr=False)
 class RandomFeatureClassifierCV(SelfTuned, Classifier):
-    """A classifier that learns the scales of its columns, tunes itself, and knows its error.
+    """A `RandomFeatureRidgeCV` for labels, whose `error_` is a rate.
 
-    It searches as `RandomFeatureRidgeCV` does, on the targets of a `RandomFeatureClassifier`,
-    since the squared error is far less noisy than a count of mistakes.
+    It searches by the squared error, which is far less noisy than a count of mistakes. Its
+    `baseline_` is for guessing the commonest of the `classes_`.
 
     Parameters
     ----------
@@ -90,24 +66,6 @@ class RandomFeatureClassifierCV(SelfTuned, Classifier):
         As in `RandomFeatureRidgeCV`.
     class_weight : dict or "balanced", optional
         As in `RandomFeatureClassifier`. It weighs `error_` and the probabilities too.
-
-    Attributes
-    ----------
-    classes_ : ndarray of shape (k,)
-        The sorted labels.
-    error_, standard_error_, baseline_ : float
-        This model's error rate on new rows, its standard error, and the rate of always guessing
-        the commonest class. With several labels a row, any wrong label is a mistake.
-    left_out_predictions_, feature_importances_, scaler_, network_, search_
-        As in `RandomFeatureRidgeCV`, as are the settings chosen.
-
-    Examples
-    --------
-    >>> from sklearn.datasets import load_wine
-    >>> x, y = load_wine(return_X_y=True)
-    >>> model = RandomFeatureClassifierCV(random_state=0).fit(x[::2], y[::2])
-    >>> bool(model.score(x[1::2], y[1::2]) > 0.95)
-    True
     """
 
     class_weight: Mapping[Any, float] | str | None = None
@@ -115,8 +73,8 @@ class RandomFeatureClassifierCV(SelfTuned, Classifier):
     def predict_proba(self, X: ArrayLike) -> Array:
         """Give the probability of each of the `classes_`, shape (m, k), for samples (m, p).
 
-        It is a softmax of the outputs, whose gain and offsets best explain the left-out ones.
+        It is in proportion to softplus(a · output + b), fitted to the left-out outputs.
         """
-        scores = self._scores(X)
-        chances = self._answers.odds.chances(scores.reshape(len(scores), -1))
+        scores: Array = self._scores(X)
+        chances = cast(Any, self._answers.odds).chances(scores.reshape(len(scores), -1))
         return np.c_[1 - chances, chances] if scores.ndim == 1 else chances

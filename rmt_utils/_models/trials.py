@@ -7,42 +7,37 @@ import numpy as np
 
 from .._base import Array
 from .._ridge.problem import Problem, Weighting
-from .least_squares import Dual, Primal
-from .networks import Network
 from .rows import Rows
+from .scaler import Scaler
 from .search import RIDGES, Search
-from .taming import Scaler
 
 
 class Trial:
     """The network's set-up is kept, so that each further ridge costs one factorisation."""
 
-    def __init__(self, network: Network, scaler: Scaler, x: Array, rows: Rows) -> None:
+    def __init__(self, network: Any, scaler: Scaler, x: Array, rows: Rows) -> None:
         self.network, self.scaler, self.x, self.rows = copy(network), scaler, x, rows
         self.splits = rows.splits()
-        self._system = None if self.splits else self._set_up(rows)
+        self._system: Any = None if self.splits else self._set_up(rows)
 
     def outputs(self, ridge: float | Array, first: int = 0) -> Array:
         """Return the left-out outputs from row ``first`` on, with one ridge or one an output."""
         rows, outputs = self.rows, np.zeros(self.rows.y.shape)
         for each in np.unique(ridge) if self._system else ():
-            found = self._system.left_out(each, rows.groups[first:])  # type: ignore[union-attr]
+            found = self._system.left_out(each, rows.groups[first:])
             outputs[first:] = np.where(ridge == each, found, outputs[first:])
         for train, test in (split for split in self.splits if split[1][first:].any()):
             network = self.trained(ridge, rows[train])
             outputs[test] = network._outputs(self.x[rows.index[test]], self.scaler.map)
         return outputs[first:]
 
-    def trained(
-        self, ridge: float | Array, rows: Rows | None = None, flat: bool = False
-    ) -> Network:
-        """Return the network, fitted to these rows or to all."""
-        self.network.ridge = ridge
-        self.network._train(self._system or self._set_up(rows or self.rows), flat)
-        return self.network
+    def trained(self, ridge: Any, rows: Rows | None = None, flat: bool = False) -> Any:
+        system, network = self._system or self._set_up(rows or self.rows), copy(self.network)
+        network._train(system, ridge, flat)
+        return network.set_params(ridge=ridge)
 
     def tune(self, start: float, own: bool, first: int = 0) -> "Tuned":
-        """Walk along `RIDGES` while the squared error falls: for ``own``, that of any one output."""
+        """Walk along `RIDGES` while the squared error falls, or for ``own`` that of any output."""
         low = min(int(np.abs(np.log(RIDGES / start)).argmin()), len(RIDGES) - 2)
         errors, pending, kept = {}, [low + 1, low], np.zeros(1)
         while pending:
@@ -56,11 +51,9 @@ class Trial:
         ridges = RIDGES[[*errors][::-1]][np.argmin([*errors.values()][::-1], axis=0)]
         return Tuned(self, ridges if len(ridges) > 1 else float(ridges[0]), kept, own)
 
-    def _set_up(self, rows: Rows) -> Dual | Primal:
-        def samples(part: slice) -> Array:
-            return self.scaler.map(self.x[rows.index[part]])
-
-        return self.network._set_up(samples, rows.y, rows.weights)
+    def _set_up(self, rows: Rows) -> Any:
+        x, scale = self.x, self.scaler.map
+        return self.network._set_up(lambda part: scale(x[rows.index[part]]), rows.y, rows.weights)
 
 
 class Tuned(NamedTuple):
@@ -74,7 +67,6 @@ class Tuned(NamedTuple):
 
     @property
     def is_linear(self) -> bool:
-        """Whether the model is a line."""
         return self.trial.network.activation == "linear"
 
     @property
@@ -82,6 +74,10 @@ class Tuned(NamedTuple):
         """The geometric mean of the targets' squared errors, which is blind to their units."""
         errors = squared_errors(self.outputs, self.trial.rows, self.own)
         return float(np.exp(np.mean(np.log(errors + 1e-300))))
+
+    def predict(self, x: Array) -> Array:
+        """Train on all the trial's rows, and give the outputs for other samples."""
+        return self.trial.trained(self.ridge)._outputs(x, self.trial.scaler.map)
 
     def start(self, size: int) -> float:
         """Return the ridge that gives ``size`` rows the same penalty."""

@@ -1,16 +1,12 @@
 """Choose an activation, a width and a ridge by the theory."""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._base import Array, inputs, messages
-from .._base.classes import class_index, class_targets, class_weights, find_classes
-from .._base.frames import column_names
-from .._base.samples import warn_of_scale
+from .._base import Array, ArrayLike, column_names, inputs, messages, warn_of_scale
+from .._base.classes import class_index, class_weights, find_classes
 from .._kernels.layers import ActivationLike, Layer, as_layers
 from .._ridge.problem import Problem, as_problem
 from .search import RIDGES, Search, warn_unless_it_beats_guessing
@@ -34,69 +30,29 @@ def tune(
     intercept: bool = True,
     class_weight: Mapping[Any, float] | str | None = None,
 ) -> Tuning:
-    r"""Predict the validation error of `RandomFeatureRidge` over a grid of settings.
+    """Predict the validation error of `RandomFeatureRidge` over a grid, as a `Tuning`.
 
-    The errors are those of `RandomFeatureTheory`: averages over the random
-    weights, for these very samples. The inner products are computed once, and
-    each activation then costs one eigendecomposition of size n, whatever the widths.
-    Where a setting that it could recommend is doubtful, it trains five networks instead.
+    The errors are those of `RandomFeatureTheory`, and each activation costs one eigendecomposition.
+    Where a setting that it could recommend is doubtful, it trains five networks instead. It warns
+    if the data are badly scaled, or if the best setting does not beat guessing.
 
     Parameters
     ----------
-    x : array_like of shape (n, p)
-        The training samples. They are not rescaled; see `UnitScaler`.
-    y : array_like of shape (n,) or (n, d)
-        Their class labels, of any kind, or their regression targets.
+    x, y : array_like of shapes (n, p), and (n,) or (n, d)
+        The training samples, which are not rescaled, and their labels or targets.
     x_val, y_val : array_like, optional
-        The validation samples, and their labels or targets. Without them, each
-        training sample is left out in turn, with any copies of it, at no greater cost.
-    activations : sequence of str, callable, Layer or Deep
-        Each as in `kernel`. By default "linear", and "relu", "erf" and "cos" with biases.
-    widths : array_like
-        The numbers of neurons N, of which one may be ``inf``.
-    ridges : array_like, optional
-        As in `RandomFeatureRidge`. By default, two a decade from 1e-7 to 1.
+        The same for validation. Without them, each training sample is left out in turn.
+    activations, widths, ridges : sequences
+        As in `RandomFeatureRidge`. By default the ridges are two a decade, from 1e-7 to 1.
     task : {"classification", "regression"}, optional
-        By default, text and up to 20 distinct whole numbers are labels. Fractions,
-        several columns, and whole numbers that occur fewer than three times on
-        average are targets. Anything else needs this argument. There may be up to
-        1,000 classes.
-    progress : bool, default True
-        Show a bar on standard error after 2 seconds in a terminal or 30 elsewhere,
-        and at once from 6,000 samples on.
-    intercept : bool, default True
-        Whether the network has an intercept.
-    class_weight : dict or "balanced", optional
-        As in `RandomFeatureClassifier`. It weighs both the training and the errors.
-
-    Returns
-    -------
-    Tuning
-        The error rates or mean squared errors, and the best setting.
-
-    Warns
-    -----
-    TheoryWarning
-        If the best setting does not beat guessing; if the mean squared length of a
-        sample is outside 0.1 to 10, or differs as much in `x_val`; or if one column
-        dwarfs the others.
-
-    Examples
-    --------
-    >>> from rmt_utils.datasets import load_figure2_data
-    >>> tune(*load_figure2_data(), activations="relu", widths=512, ridges=2e-4)
-    Predicted validation error rate (at the best ridge), 2 classes
-    width  relu
-      512  0.02982 (0.0002)
-    Best: relu, width 512, ridge 0.0002: error 0.02982
-    Narrowest within 5%: relu, width 512, ridge 0.0002: error 0.02982
-    Standard error of the best: 0.0037. Error of always guessing: 0.5.
+        Needed only where y leaves :ref:`a doubt <app-task>`.
+    progress, intercept, class_weight
+        Whether a long call shows a bar; the others are as in `RandomFeatureClassifier`.
     """
     given, shown = as_tuple(activations), inputs.as_flag(progress or False, "progress")
     ridges = np.unique(inputs.as_nonnegative(RIDGES[4:19] if ridges is None else ridges, "ridges"))
     classes = find_classes(y, inputs.as_samples(x, "x"), task)
-    encode = inputs.as_targets if classes is None else partial(class_targets, classes)
-    problem = as_problem(x, y, x_val, y_val, intercept=intercept, suffix="val", encode=encode)
+    problem = as_problem(x, y, intercept, classes, x_val=x_val, y_val=y_val)
     problem = weigh_classes(problem, classes, class_weight)
     problem.require_memory("tune", copies=min(len(given), 2))
     warn_of_scale(problem.x, column_names(x))
@@ -110,9 +66,8 @@ def tune(
         pass
     result = search.result(classes, class_weight)
     sample = problem.y, problem.weighting.weights, classes is not None
-    warn_unless_it_beats_guessing(
-        result.best.error, result, *sample, *["intercept=True"] * (not intercept)
-    )
+    remedies = [] if intercept else ["intercept=True"]
+    warn_unless_it_beats_guessing(result.best.error, result, *sample, *remedies)
     return result
 
 

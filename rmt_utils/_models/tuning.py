@@ -2,19 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Array, Seed
-from .._base.inputs import as_nonnegative, as_scalar, as_width
+from .._base import Array, Seed, as_nonnegative, as_scalar, as_width
 from .._kernels.layers import ActivationLike
 from .._kernels.matrices import Kernel
 from .networks import RandomFeatureClassifier, RandomFeatureRidge
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _MARKS = {
     "*": "* Measured on trained networks, since the theory is doubtful there.",
@@ -35,15 +30,7 @@ def narrowest(errors: Array, margin: float) -> tuple[int, int, int]:
 
 
 class Setting(NamedTuple):
-    """One choice of network, with its validation error.
-
-    Attributes
-    ----------
-    activation, width, ridge
-        As in `RandomFeatureRidge`.
-    error : float
-        The entry of `Tuning.errors`.
-    """
+    """One choice of network, in the terms of `RandomFeatureRidge`, with its validation error."""
 
     activation: ActivationLike
     width: float
@@ -61,41 +48,17 @@ class Tuning:
 
     Attributes
     ----------
-    activations : tuple
-        The activations, as given.
-    widths, ridges : ndarray
-        The distinct widths and ridges, in increasing order.
+    activations, widths, ridges, intercept, class_weight
+        As given to `tune`; the widths and the ridges are distinct and increasing.
     errors : ndarray of shape (len(activations), len(widths), len(ridges))
-        The validation errors. Class weights count in them, so with "balanced" a rate
-        is the mean of the classes' rates.
-    classes : ndarray or None
-        The sorted class labels; None for regression.
-    metric : {"error rate", "mean squared error"}
-        What `errors` holds. A squared error is summed over the outputs.
-    doubtful : ndarray of bool, of the shape of `errors`
-        Where the prediction may be far off. The table marks these with "?", and the
-        plot with a cross. None is recommended: networks were trained there instead.
-    measured : ndarray of bool, of the shape of `errors`
-        Where the error is the mean of five trained networks, marked with "*".
-    standard_error : float
-        That of the best error, over the samples: how much it would change with others.
-    baseline : float
-        The error of always guessing the commonest class, or the mean target.
-    beats_baseline : bool
-        Whether the best error is lower, by two standard errors of the difference.
-    intercept, class_weight
-        As given to `tune`.
-    leave_one_out : bool
-        Whether the errors are those of the training samples, each left out in turn.
-
-    Examples
-    --------
-    >>> from rmt_utils import tune
-    >>> x = [[value / 10] for value in [*range(-15, -5), *range(6, 16)]]
-    >>> labels = 10 * ["low"] + 10 * ["high"]
-    >>> result = tune(x, labels)
-    >>> result.classifier(random_state=0).fit(x, labels).predict([[1.0], [-1.0]]).tolist()
-    ['high', 'low']
+        The `metric`: an "error rate" for the sorted `classes`, or a "mean squared error" summed
+        over the outputs. Class weights count in it. With `leave_one_out`, no validation set was
+        given.
+    doubtful, measured : ndarray of bool, of the shape of `errors`
+        Where the prediction may be far off ("?"), and where five networks were trained ("*").
+    standard_error, baseline, beats_baseline
+        That of the best error, over the samples; the error of always guessing; and whether the best
+        is lower, by two standard errors of the difference.
     """
 
     activations: tuple[ActivationLike, ...]
@@ -115,51 +78,71 @@ class Tuning:
 
     @property
     def best(self) -> Setting:
-        """The `Setting` of least error.
-
-        A tie goes to the smaller width, the earlier activation, then the larger ridge.
-        """
+        """The `Setting` of least error; in a tie the narrower, earlier, and more shrunken one."""
         return self.smallest(margin=0)
 
     def smallest(self, margin: float = 0.05) -> Setting:
-        """Find the narrowest `Setting` whose error is at most ``1 + margin`` times the least.
-
-        It has the best activation and ridge at that width.
-        """
+        """Find the narrowest `Setting` whose error is at most ``1 + margin`` times the least."""
         margin = as_scalar(as_nonnegative(margin, "margin"), "margin")
         return self._setting(narrowest(self.errors, margin))
 
-    def network(
-        self, setting: Setting | None = None, random_state: Seed = None
-    ) -> RandomFeatureRidge:
-        """Configure a `RandomFeatureRidge`, with this `random_state`, to fit to the targets.
-
-        The `setting` is a result of `smallest`, or by default `best`.
-        """
+    def network(self, setting: Any = None, random_state: Seed = None) -> RandomFeatureRidge:
+        """Configure a `RandomFeatureRidge` at a `setting` from `smallest`, or by default `best`."""
         if self.class_weight is not None:
             raise ValueError("This search weighed the classes; use classifier().")
-        return RandomFeatureRidge(**self._parameters(setting), random_state=random_state)
+        return RandomFeatureRidge(*self._arguments(setting, random_state))
 
-    def classifier(
-        self, setting: Setting | None = None, random_state: Seed = None
-    ) -> RandomFeatureClassifier:
-        """Configure a `RandomFeatureClassifier`, to be fitted to the labels themselves.
-
-        It has the intercept and class weights of the search. The arguments are as in `network`.
-        """
+    def classifier(self, setting: Any = None, random_state: Seed = None) -> RandomFeatureClassifier:
+        """Configure a `RandomFeatureClassifier` likewise, with the class weights of the search."""
         if self.classes is None:
             raise ValueError("This search was for regression; use network().")
-        classifier = RandomFeatureClassifier(**self._parameters(setting))
-        return classifier.set_params(random_state=random_state, class_weight=self.class_weight)
+        return RandomFeatureClassifier(*self._arguments(setting, random_state), self.class_weight)
 
-    def plot(self, axes: "tuple[Axes, Axes] | None" = None) -> "Figure":
-        """Plot the error against the width, at the best ridge, and against the ridge.
+    def plot(self, axes: Any = None) -> Any:
+        """Plot the error against the width and against the ridge, on two `axes` or a new figure."""
+        from matplotlib import pyplot  # it loads only when it is needed
 
-        It draws on a pair of `axes`, by default those of a new pyplot figure, and returns that.
-        """
-        from .tuning_plot import plot_tuning  # Matplotlib loads only when it is needed
+        from ..plotting import colour
 
-        return plot_tuning(self, axes)
+        if axes is None:
+            axes = pyplot.subplots(1, 2, figsize=(7.4, 3), layout="constrained", sharey=True)[1]
+        if np.shape(np.asarray(axes, dtype=object)) != (2,):
+            raise ValueError("axes must be two panels; make them with pyplot.subplots(1, 2).")
+        left, right = axes
+        errors, doubtful, (_, width, ridge, error) = self.errors, self.doubtful, self.best
+        names, w = [Kernel(given).name for given in self.activations], narrowest(errors, 0)[1]
+        least, at_best, ridges = errors.min(axis=2), errors[:, w], self._ridges_at(w)
+        # An infinite width is drawn one long step past the others.
+        widths = np.minimum(self.widths, 4 * self.widths[self.widths < np.inf].max(initial=1))
+        shades = [colour(name.partition(" ")[0]) for name in names]  # a layer has its activation's
+        for a, name in enumerate(names):
+            line = "." + ("-", "--", ":", "-.")[shades[:a].count(shades[a]) % 4]
+            left.plot(widths, least[a], line, color=shades[a], label=name)
+            right.plot(ridges, at_best[a], line, color=shades[a])
+        marked = (doubtful & (errors == least[..., None])).any(axis=2)
+        if marked.any() or doubtful[:, w].any():
+            left.plot(widths[marked.nonzero()[1]], least[marked], "kx", label="doubtful")
+            right.plot(ridges[doubtful[:, w].nonzero()[1]], at_best[doubtful[:, w]], "kx")
+        left.plot(widths[w], error, "k*", markersize=9, label="best")
+        right.plot(ridge, error, "k*", markersize=9)
+        left.set(xscale="log", xlabel="width, at its best ridge", ylabel=f"predicted {self._label}")
+        step = -(-len(widths) // 5)
+        left.set_xticks(widths[::step], [f"{each:.0f}" for each in self.widths[::step]])
+        left.set_xticks([], minor=True)
+        right.set_xlabel(f"ridge, at width {width}")
+        if ridges[0] > 0:
+            right.set_xscale("log")
+        elif len(ridges) > 1:
+            right.set_xscale("symlog", linthresh=ridges[1])
+        # A ridge far too small can raise the error a millionfold, and would flatten the rest.
+        ceiling = 1.5 * least.max()
+        for ax in axes:
+            if 10 * error < ceiling < 1e4 * error:
+                ax.set(yscale="log", ylim=(0.8 * error, ceiling))
+            elif error < ceiling < at_best.max():
+                ax.set_ylim(max(error - 0.05 * (ceiling - error), 0), ceiling)
+        left.legend(ncols=2)
+        return left.figure
 
     def _setting(self, cell: tuple[int, int, int]) -> Setting:
         a, w, r = cell
@@ -169,12 +152,11 @@ class Tuning:
     def _ridges_at(self, w: int) -> Array:
         return np.broadcast_to(self.ridges, self.errors.shape[1:])[w]
 
-    def _parameters(self, setting: Setting | None) -> dict[str, Any]:
+    def _arguments(self, setting: Setting | None, seed: Seed) -> tuple[Any, Any, Any, Any, Any]:
         setting = self.best if setting is None else setting
         if not isinstance(setting, Setting):
             raise ValueError(f"setting is {setting!r}; pass best, or a result of smallest().")
-        chosen = {"activation": setting.activation, "width": setting.width, "ridge": setting.ridge}
-        return chosen | {"fit_intercept": self.intercept}
+        return setting.activation, setting.width, setting.ridge, seed, self.intercept
 
     @property
     def _label(self) -> str:

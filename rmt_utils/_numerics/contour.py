@@ -60,8 +60,7 @@ def _rule(times: Array, tolerance: float) -> tuple[Array, Array]:
         if error <= tolerance:
             return nodes, weights
     raise RuntimeError(
-        f"No contour of up to {_MAX_NODES} nodes reaches a relative error of {tolerance:g}; "
-        "ask for a narrower range of times."
+        f"No contour reaches an error of {tolerance:g}; ask for a narrower range of times."
     )
 
 

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._base import Array, blocks, require_memory
+from .._base import Array, ArrayLike, blocks, require_memory
 from .contour import with_conjugates
 from .covariances import Dense, Sketch, represent
 from .newton import Equation, FixedPoint, reflect
@@ -39,7 +38,6 @@ class Solver:
 
     @property
     def common(self) -> bool:
-        """Return whether all classes have the same covariance."""
         return not self.group.any()
 
     @property
@@ -110,7 +108,6 @@ class Solver:
         return self.covariances.phase(self.group_weights(delta), gamma)
 
     def span(self, classes: Iterable[int]) -> int:
-        """Return the dimension that the covariances of some classes span."""
         return self.covariances.rank(np.unique(self.group[list(classes)]))
 
     def group_weights(self, delta: Array) -> Array:

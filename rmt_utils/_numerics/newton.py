@@ -11,9 +11,8 @@ the further factor 1 - π_a/(1 + δ_a), and the unknown is 1 - π_a times the po
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._base import Array
+from .._base import Array, ArrayLike
 from .covariances import Dense, Diagonal, Sketch
 
 _ROUNDING = 8 * np.finfo(float).eps
@@ -73,7 +72,6 @@ class Equation:
         self.covariances, self.shares, self.drawn = covariances, shares, drawn
 
     def unsolved(self, gamma: Array) -> FixedPoint:
-        """Return a solution full of NaN, to be filled in."""
         m, k = len(gamma), len(self.shares)
         shapes = (m, k), (m, k), (m, k, k), (m, k)
         return FixedPoint(gamma.copy(), *(np.full(s, np.nan, gamma.dtype) for s in shapes))
@@ -171,7 +169,6 @@ class Equation:
 
 
 def spectral_radius(matrices: Array) -> Array:
-    """Return the largest modulus of an eigenvalue of each matrix."""
     values = matrices[:, 0] if matrices.shape[1] == 1 else np.linalg.eigvals(matrices)
     return np.abs(values).max(axis=1)
 

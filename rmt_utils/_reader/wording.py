@@ -1,20 +1,18 @@
-"""A check's record, put into words."""
+"""A check's record in words, and an explorer as HTML that needs no kernel."""
 
+import json
 import re
 from collections.abc import Sequence
 from html import escape
+from importlib.resources import files
 from typing import Any
 
 Record = dict[str, Any]
 _PLACE = re.compile(r"«(\w+)»")
 
 #: What a measurement is compared with: the keyword of `check`, and its name in a sentence.
-REFERENCES = {
-    "theory": "theory",
-    "threshold": "our threshold",
-    "baseline": "baseline",
-    "published": "published",
-}
+REFERENCES = {kind: kind for kind in ("theory", "threshold", "baseline", "published")}
+REFERENCES["threshold"] = "our threshold"
 CAUSES = (
     "The tolerances were derived for the book's settings. With small sizes the large-dimension "
     "limit is rough, with few runs so are the standard errors, any seed can be unlucky, and other "
@@ -25,15 +23,14 @@ _NOTE = (
     "margin:0.4em 0;padding:0.5em 0.8em;border-left:3px solid #c90;"
     "background-color:rgba(204,153,0,0.1)"
 )
+SCRIPT = files(__package__).joinpath("explorer.js")
 
 
 def reference(record: Record) -> str:
-    """Return the name of what the measurement is compared with."""
     return REFERENCES[record.get("kind", "theory")]
 
 
 def numbers(record: Record) -> str:
-    """Return the two numbers compared."""
     among = f" (the worst of {record['entries']})" if record["entries"] > 1 else ""
     return f"{reference(record)} {record['theory']}, measured {record['measured']}{among}"
 
@@ -53,7 +50,6 @@ def details(record: Record) -> str:
 
 
 def plain(record: Record) -> str:
-    """Return the whole record on three lines."""
     return f"{record['claim']}\n  {numbers(record)}\n  {rule(record)}"
 
 
@@ -84,3 +80,17 @@ def requoted(sentences: Sequence[str], new: dict[str, str], known: dict[str, str
         for sentence in sentences
         if (keys := set(_PLACE.findall(sentence))) & new.keys() and keys <= known.keys()
     ]
+
+
+def explorer_html(
+    picture: str, sliders: Sequence[dict[str, Any]], frames: Sequence[str] = ()
+) -> str:
+    """Return a picture and its settings; `SCRIPT` adds sliders over the frames' addresses."""
+    settings = "".join(
+        f'<label data-values="{escape(json.dumps(slider["values"]))}" '
+        f'data-start="{slider["start"]}" style="display:block;text-align:center">'
+        f"<span>{escape(slider['label'])}</span> "
+        f"<output>{escape(slider['values'][slider['start']])}</output></label>"
+        for slider in sliders
+    )
+    return f'<div class="rmt-explorer" data-frames="{" ".join(frames)}">{picture}{settings}</div>'

@@ -1,14 +1,12 @@
 """The error at the best ridge for each size up to the pool's, and its continuation beyond."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 from scipy.optimize import nnls
 
-from .._base import Array
-from .._base.classes import class_index
+from .._base import Array, class_index
 from .held_out import LeftOut
 from .size import best_ridge, predict
 from .spectrum import Spectrum
@@ -41,14 +39,13 @@ class Law(NamedTuple):
 
 
 def anchors(pool_size: int) -> Array:
-    """Return the sizes that a forecast needs."""
     return np.round(pool_size * _ANCHORS).astype(int)
 
 
 def best_point(train: Spectrum, pool: LeftOut, size: int, width: float, classify: bool) -> Point:
     """Choose the size's ridge with one κ for all samples, then give each sample its own."""
     ridge = best_ridge(train, pool, size, width)
-    scores = predict(train, pool, size, ridge, width, rates=classify, tolerance=1e-2).scores
+    scores = predict(train, pool, size, ridge, width, rates=classify, rtol=1e-2).scores
     (losses,), (squared,) = scores.losses(classify), scores.losses(rates=False)
     if classify:
         index = class_index(pool.targets)
@@ -63,19 +60,14 @@ def best_point(train: Spectrum, pool: LeftOut, size: int, width: float, classify
 class Curve:
     """The error and its 90% interval at any size: between known points, or forecast past them."""
 
-    def __init__(
-        self, points: dict[int, Point], classify: bool, anchors: Array, power: float = 0
-    ) -> None:
+    def __init__(self, points: dict, classify: bool, anchors: Array, power: float = 0) -> None:
         self._sizes = np.array(sorted(points))
         self.pool_size = int(self._sizes[-1])
-        self._known = _columns(points[size] for size in self._sizes)
-        self._classify = classify
-        self._one_mistake = classify / self.pool_size
-        known = [points[size] for size in anchors]
-        squared, errors, *_ = _columns(known)
-        self._law, self._slow = _power_laws(
-            np.array([point.squared for point in known]), anchors / anchors[-1]
-        )
+        self._known = np.array([(p.squared.mean(), *p[1:4]) for _, p in sorted(points.items())]).T
+        self._classify, self._one_mistake = classify, classify / self.pool_size
+        squared, errors = self._known[:2, self._sizes.searchsorted(anchors)]
+        each = np.array([points[size].squared for size in anchors])
+        self._law, self._slow = _power_laws(each, anchors / anchors[-1])
         # The squared error is the smoother curve, and the rate follows a power of it.
         last = np.log([squared[-1] + 1e-300, errors[-1] + 1e-300])
         self._link = (power, last[1] - power * last[0]) if power else (1.0, 0.0)
@@ -106,10 +98,6 @@ class Curve:
         # A pool seldom holds the rare large errors, and so understates both their mean and spread.
         high = np.minimum(high, 1) if self._classify else errors + 1.5 * (high - errors)
         return errors, _gamma(0.05, errors, spread), high, penalties / sizes
-
-
-def _columns(points: Iterable[Point]) -> Array:
-    return np.array([(p.squared.mean(), p.error, p.standard_error, p.penalty) for p in points]).T
 
 
 def _power_laws(each: Array, shares: Array) -> tuple[Law, Law]:

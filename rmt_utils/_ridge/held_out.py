@@ -68,7 +68,6 @@ class LeftOut:
 
     @cached_property
     def matrix(self) -> Array:
-        """The kernel itself."""
         return (self.vectors * self.values) @ self.vectors.T
 
     def pivots(self, penalties: Array) -> Array:

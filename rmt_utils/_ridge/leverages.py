@@ -31,7 +31,6 @@ class Leverages(NamedTuple):
     spreads: Array = np.zeros(1)  # of a deep network, the leverages' relative variance at each λ
 
     def at(self, curve: Array, penalties: Array) -> Array:
-        """Interpolate the skews or the spreads."""
         logs = np.log(np.maximum(penalties, self.penalties[0]))
         return np.interp(logs, np.log(self.penalties), np.broadcast_to(curve, self.skews.shape))
 
@@ -84,8 +83,5 @@ def measure_leverages(
     rounding = n * np.finfo(float).eps ** 2 * size * max(n, size / values[0])
     skews = np.clip(1 - np.median(ratios, axis=0), 0, 0.99)
     found = Leverages(penalties, skews, lost * (lost > rounding))
-    if kernel.depth == 1:
-        return found
-    return found._replace(
-        hidden_width=kernel.hidden_width / (kernel.depth - 1), spreads=ratios.var(axis=0)
-    )
+    width = kernel.hidden_width / max(kernel.depth - 1, 1)
+    return found._replace(hidden_width=width, spreads=ratios.var(0)) if kernel.depth > 1 else found

@@ -4,14 +4,14 @@ The theory needs only independent neurons, so it holds after any one linear map 
 weights ω of mean 1, ours subtracts the ω-weighted training mean, and multiplies sample i by √ω_i.
 """
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._base import Array, require_memory
-from .._base.frames import column_names, require_same_columns, require_same_rows
-from .._base.inputs import as_flag, as_samples, as_targets
+from .._base import Array, as_flag, as_samples, as_targets, require_memory
+from .._base.classes import class_targets
+from .._base.inputs import column_names, require_same_columns, require_same_rows
 from .._base.samples import originals, typical_lengths, warn_if_scale_differs
 
 
@@ -81,18 +81,10 @@ class Problem(NamedTuple):
         require_memory(floats, len(self.x), task)
 
 
-def as_problem(
-    x: Any,
-    y: Any,
-    x_test: Any = None,
-    y_test: Any = None,
-    *,
-    intercept: bool,
-    suffix: str = "test",
-    encode: Callable[..., Array] = as_targets,
-) -> Problem:
-    """Check a public function's arguments, of which the last two are named with ``suffix``."""
-    x_name, y_name = f"x_{suffix}", f"y_{suffix}"
+def as_problem(x: Any, y: Any, intercept: bool, classes: Any = None, **held_out: Any) -> Problem:
+    """Check a public function's arguments, with any held-out samples and targets by their names."""
+    (x_name, x_test), (y_name, y_test) = (held_out or dict.fromkeys("xy")).items()
+    encode: Any = as_targets if classes is None else partial(class_targets, classes)
     samples = as_samples(x, "x")
     targets, lengths = encode(y, "y", samples, "x"), typical_lengths(samples)
     require_same_rows(y, "y", x)
@@ -108,9 +100,6 @@ def as_problem(
     x_test = as_samples(x_test, x_name, features=samples.shape[1])
     y_test = encode(y_test, y_name, x_test, x_name)
     if y_test.shape[1] != targets.shape[1]:
-        raise ValueError(
-            f"{y_name} has {y_test.shape[1]} outputs but y has {targets.shape[1]}; "
-            "encode both alike."
-        )
+        raise ValueError(f"{y_name} has {y_test.shape[1]} outputs but y has {targets.shape[1]}.")
     warn_if_scale_differs(x_test, x_name, lengths)
     return Problem(samples, targets, x_test, y_test, weighting, np.ones(len(x_test)))

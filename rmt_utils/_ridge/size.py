@@ -1,26 +1,88 @@
 """The law in the size n: the mean over the training sets drawn from a pool of M, at any width.
 
-With π = n/M and σ_i = κ_i (1/H_ii - 1), each sample's own penalty solves κ_i = (λ + (1 - π) σ_i)/π.
-The right side is concave and increasing in κ, with the Jacobian J. So Newton's method converges
-from any point where J contracts, and the variances solve the same linear system.
+Everything is read from H = √κ (K + diag κ)⁻¹ √κ, which for a kernel of low rank r is I - ZZᵀ with
+an M × r matrix Z. With π = n/M and σ_i = κ_i (1/H_ii - 1), each sample's own penalty solves
+κ_i = (λ + (1 - π) σ_i)/π. The right side is concave and increasing in κ, with the Jacobian J. So
+Newton's method converges wherever J contracts, and the variances solve the same linear system.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import linalg
+from scipy.linalg.blas import dger
 from scipy.optimize import brentq
 from scipy.sparse.linalg import LinearOperator, gmres
 
-from .._base import Array
+from .._base import Array, blocks
 from .._numerics.scores import Scores
 from .held_out import LeftOut, shrinkage
-from .smoother import Smoother, is_dense, smoother
 from .spectrum import Spectrum
 from .width import effective_penalties, mean_misses, over_slack, shares_of_error
 
 _MAX_STEPS = 60
 _NUDGE = 1e-3  # the relative step in λ of a derivative
+
+
+class Smoother(NamedTuple):
+    """What is needed of H."""
+
+    diagonal: Array  # (M,)
+    apply: Callable[[Array], Array]  # multiplies columns by H
+    squares: Callable[[Array], Array]  # multiplies them by H_ij², with a diagonal of zeros
+
+
+def is_dense(pool: LeftOut) -> bool:
+    """Return whether the kernel's rank is so high that M × M matrices are the cheaper way."""
+    return len(pool.values) > len(pool.targets) / 2
+
+
+def smoother(pool: LeftOut, kappa: Array) -> Smoother:
+    """Return H for these penalties."""
+    if not is_dense(pool):
+        return _thin(pool, kappa)
+    scale = kappa**-0.5
+    inverse = pool.matrix * scale
+    inverse *= scale[:, None]
+    inverse[np.diag_indices_from(inverse)] += 1
+    factor = linalg.cholesky(inverse.T, overwrite_a=True, check_finite=False)
+    inverse = linalg.lapack.dpotri(factor, overwrite_c=True)[0]  # its upper triangle
+    inverse += inverse.T
+    inverse[np.diag_indices_from(inverse)] /= 2
+    if pool.intercept:
+        pull = inverse @ scale
+        inverse = dger(-1 / (scale @ pull), pull, pull, a=inverse, overwrite_a=True)
+    squares = inverse**2
+    np.fill_diagonal(squares, 0)
+    return Smoother(inverse.diagonal().copy(), inverse.__matmul__, squares.__matmul__)
+
+
+def _thin(pool: LeftOut, kappa: Array) -> Smoother:
+    # In the orthonormal eigenvectors, the system is as well conditioned as the κ are alike.
+    basis, penalties, size = pool.vectors, 1 / pool.values, len(kappa)
+    if pool.intercept:
+        basis = np.column_stack([basis, np.full(size, size**-0.5)])
+        penalties = np.append(penalties, 0)
+    z = basis / np.sqrt(kappa)[:, None]
+    if kappa.max() < 1e5 * kappa.min():
+        factor = linalg.cholesky(z.T @ z + np.diag(penalties), lower=True)
+        z = linalg.solve_triangular(factor, z.T, lower=True, overwrite_b=True).T
+    else:  # slower, but it does not square the condition number
+        z = np.linalg.qr(np.vstack([z, np.diag(penalties**0.5)])).Q[:size]
+    leverages = np.einsum("ij,ij->i", z, z)
+
+    def squares(columns: Array) -> Array:
+        if 3 * columns.shape[1] * z.shape[1] < size:  # through r × r matrices
+            parts = (z @ (z.T @ (column[:, None] * z)) for column in columns.T)
+            total = np.column_stack([np.einsum("ij,ij->i", part, z) for part in parts])
+        else:
+            rows = blocks(size, size, 2**22)
+            total = np.vstack([np.square(z[part] @ z.T) @ columns for part in rows])
+        return total - leverages[:, None] ** 2 * columns
+
+    return Smoother(1 - leverages, lambda columns: columns - z @ (z.T @ columns), squares)
 
 
 class Solution(NamedTuple):
@@ -32,14 +94,7 @@ class Solution(NamedTuple):
 
 
 def predict(
-    train: Spectrum,
-    pool: LeftOut,
-    size: int,
-    ridge: float,
-    width: float = np.inf,
-    *,
-    rates: bool,
-    tolerance: float = 1e-5,
+    train: Spectrum, pool: LeftOut, size: int, ridge: float, width: float, rates: bool, rtol: float
 ) -> Solution:
     """Solve at one setting; only for ``rates`` are there full covariances between the outputs.
 
@@ -56,7 +111,7 @@ def predict(
 
     @lru_cache(maxsize=1)  # a solution can hold M × M matrices
     def at(lam: float) -> tuple[Smoother, Array, Array, Array]:
-        return _fixed_point(pool, y, size, lam, tolerance if np.isinf(width) else 1e-9)
+        return _fixed_point(pool, y, size, lam, rtol if np.isinf(width) else 1e-9)
 
     def degrees(lam: float) -> float:
         return share * np.sum(1 - 1 / (1 + at(lam)[2])) - pool.intercept
@@ -69,7 +124,7 @@ def predict(
         lam = np.exp(brentq(excess, np.log(lam), np.log(above), xtol=1e-7))
     own, kappa, deltas, residuals = at(lam)
     fitted = np.array([degrees(lam)])
-    covariances = _covariances(own, share, kappa, residuals, rates, tolerance)
+    covariances = _covariances(own, share, kappa, residuals, rates, rtol)
     del own  # so that the solves below stay within what was checked to fit
     scores = Scores(
         (pool.targets - residuals)[None], covariances[None], np.ones((1, 1)), pool.targets,
@@ -166,10 +221,7 @@ def _push(own: Smoother, share: float, columns: Array, units: Array) -> Array:
 
 
 def _unsolved(size: int) -> RuntimeError:
-    return RuntimeError(
-        f"The theory did not converge at size {size:,}, where the samples can barely be fitted; "
-        "use a larger ridge."
-    )
+    return RuntimeError(f"The theory did not converge at size {size:,}; use a larger ridge.")
 
 
 def best_ridge(train: Spectrum, pool: LeftOut, size: int, width: float) -> float:

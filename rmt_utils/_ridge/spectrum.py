@@ -29,7 +29,6 @@ class Spectrum(NamedTuple):
 
 
 def shared_products(problem: Problem) -> list[Products]:
-    """Return the inner products that `decompose` needs, for several kernels to share."""
     sets = [(problem.x,)] + [(problem.x_test, problem.x)] * (problem.x_test is not None)
     return [inner_products(*pair) for pair in sets]
 

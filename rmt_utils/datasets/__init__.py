@@ -1,7 +1,6 @@
 """The data that the book uses."""
 
 from ._eeg import load_bonn_eeg
-from ._mnist import load_figure2_data, load_mnist
-from ._published import load_published
+from ._shipped import load_figure2_data, load_mnist, load_published
 
 __all__ = ["load_bonn_eeg", "load_figure2_data", "load_mnist", "load_published"]

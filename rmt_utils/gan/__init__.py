@@ -8,14 +8,10 @@ from importlib.util import find_spec as _find_spec
 
 for _name in ("torch", "safetensors"):
     if _find_spec(_name) is None:
-        raise ModuleNotFoundError(
-            f"rmt_utils.gan needs {_name}. Install the extra: "
-            'pip install ".[gan]" in a checkout of the project.',
-            name=_name,
-        )
+        _remedy = 'Install the extra: pip install ".[gan]" in a checkout of the project.'
+        raise ModuleNotFoundError(f"rmt_utils.gan needs {_name}. {_remedy}", name=_name)
 
-from ._inference import classify, features, generate  # noqa: E402
 from ._networks import LATENT_SIZE  # noqa: E402
-from ._weights import load_classifier, load_generator  # noqa: E402
+from ._weights import classify, features, generate, load_classifier, load_generator  # noqa: E402  # noqa: E402
 
 __all__ = ["LATENT_SIZE", "classify", "features", "generate", "load_classifier", "load_generator"]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rmt_utils._base.frames import by_label, require_same_columns, require_same_rows
+from rmt_utils._base.inputs import by_label, require_same_columns, require_same_rows
 
 pytestmark = pytest.mark.filterwarnings("error")
 FRAME = pd.DataFrame(np.eye(3), columns=["a", "b", "c"])

@@ -16,7 +16,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from conftest import eeg_is_on_disk
-from rmt_utils.datasets import _eeg, _eeg_files, load_bonn_eeg
+from rmt_utils.datasets import _eeg, load_bonn_eeg
 
 VALUES = np.random.default_rng(0).integers(-2048, 2048, (100, 12)).astype("<i2")
 
@@ -81,10 +81,10 @@ def cache(monkeypatch, tmp_path):
     monkeypatch.delenv("RMT_DATA_DIR", raising=False)
     monkeypatch.setattr(_eeg.pooch, "os_cache", lambda name: tmp_path / "cache" / name)
     monkeypatch.setattr("pooch.core.time", Mock())  # no waiting between attempts
-    monkeypatch.setattr(_eeg_files, "LENGTH", VALUES.shape[1])
+    monkeypatch.setattr(_eeg, "LENGTH", VALUES.shape[1])
     digest = hashlib.sha256(VALUES.tobytes()).hexdigest()
-    for name, entry in list(_eeg_files.SETS.items()):
-        monkeypatch.setitem(_eeg_files.SETS, name, entry._replace(sha256=digest))
+    for name, entry in list(_eeg.SETS.items()):
+        monkeypatch.setitem(_eeg.SETS, name, entry._replace(sha256=digest))
     return tmp_path / "cache" / "rmt-utils" / "bonn-eeg"
 
 

@@ -4,7 +4,7 @@ torch = pytest.importorskip("torch")
 
 from torch import nn  # noqa: E402
 
-from rmt_utils.gan._lipschitz import norm_bound  # noqa: E402
+from rmt_utils.gan._networks import norm_bound  # noqa: E402
 from tools.gan.constraints import Isometry, OperatorNorm  # noqa: E402
 
 

@@ -99,3 +99,9 @@ def test_import_without_torch_names_the_extra():
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "needs torch" in result.stderr
     assert "[gan]" in result.stderr
+
+
+def test_the_modules_take_the_shapes_that_their_manual_gives():
+    latents = torch.zeros(1, gan.LATENT_SIZE, dtype=torch.float64)
+    image = gan.load_generator()(latents, torch.tensor([3]))
+    assert image.shape == (1, 784) and gan.load_classifier()(image).shape == (1, 10)

@@ -4,7 +4,7 @@ torch = pytest.importorskip("torch")
 
 from rmt_utils import gan  # noqa: E402
 from rmt_utils.datasets import load_mnist  # noqa: E402
-from rmt_utils.gan._lipschitz import norm_bound  # noqa: E402
+from rmt_utils.gan._networks import norm_bound  # noqa: E402
 from tools.gan.__main__ import main  # noqa: E402
 from tools.gan.training import GAINS, classifier_training, generator_training  # noqa: E402
 

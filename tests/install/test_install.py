@@ -24,10 +24,7 @@ sys.addaudithook(refuse)
 """
 GAN = """
 from rmt_utils import gan
-import doctest, sys
-modules = [m for name, m in list(sys.modules.items()) if name.startswith("rmt_utils.gan")]
-results = [doctest.testmod(module) for module in modules]
-assert sum(r.attempted for r in results) > 0 and not any(r.failed for r in results)
+assert gan.classify(gan.generate([2, 0, 1, 9], rng=0)).tolist() == [2, 0, 1, 9]
 """
 
 

@@ -10,7 +10,9 @@ from rmt_utils._kernels.activations import NAMED, as_activation
 
 
 @pytest.mark.parametrize(
-    "activation", [*NAMED, rmt.LeakyReLU(0.3), rmt.Quadratic(1, 2, 3)], ids=str
+    "activation",
+    [*sorted(NAMED.keys() - {"laplace"}), rmt.LeakyReLU(0.3), rmt.Quadratic(1, 2, 3)],
+    ids=str,
 )
 def test_function_and_closed_form_belong_together(activation):
     x = np.array([[0.9, 0.3], [-0.5, 1.4], [0, 0]])

@@ -1,4 +1,5 @@
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ from scipy.optimize import brentq
 from scipy.stats import norm
 
 import rmt_utils as rmt
+
+linear_curve = partial(rmt.learning_curve, activation="linear")
 
 
 def regression(rng, size=600, p=60):
@@ -25,7 +28,7 @@ def bayes_error(n, p=60):
 def test_the_intervals_hold_a_known_curve_within_the_pool_and_beyond(rng):
     sizes, held = np.array([100, 600, 4800]), []
     for _ in range(20):
-        curve = rmt.learning_curve(*regression(rng), sizes)
+        curve = linear_curve(*regression(rng), sizes)
         held.append((curve.low < bayes_error(sizes)) & (bayes_error(sizes) < curve.high))
         assert np.all(curve.high - curve.low < 0.4 * curve.errors)
     assert np.all(np.mean(held, axis=0) >= 0.9 - 3 * np.sqrt(0.9 * 0.1 / 20))
@@ -49,7 +52,7 @@ def steep_error(n):
 
 
 def test_a_noiseless_curve_is_forecast_to_fall_faster_than_one_over_n(rng):
-    curves = [rmt.learning_curve(*steep_task(rng), [1600]) for _ in range(30)]
+    curves = [linear_curve(*steep_task(rng), [1600]) for _ in range(30)]
     ratios = np.array([curve.errors[0] for curve in curves]) / steep_error(1600)
     # The truth falls 100 times. A law held to 1/n is 12 times too high, and a free floor twice.
     assert 1 / 1.5 < np.median(ratios) < 1.5
@@ -59,13 +62,13 @@ def test_a_noiseless_curve_is_forecast_to_fall_faster_than_one_over_n(rng):
 
 def test_the_interval_allows_for_noise_that_a_steep_curve_hides(rng):
     floor = steep_error(200) / 30  # too little to see in the pool, and most of the error at 1,600
-    curves = [rmt.learning_curve(*steep_task(rng, noise=floor**0.5), [1600]) for _ in range(5)]
+    curves = [linear_curve(*steep_task(rng, noise=floor**0.5), [1600]) for _ in range(5)]
     assert all(curve.high[0] > 2 * floor for curve in curves)
 
 
 def test_a_steep_fall_keeps_a_floor_that_the_pool_shows(rng):
     x = rng.standard_normal((400, 100)) / 10
-    curve = rmt.learning_curve(x, x.sum(axis=1) + rng.standard_normal(400) / 10, [3200])
+    curve = linear_curve(x, x.sum(axis=1) + rng.standard_normal(400) / 10, [3200])
     # Least squares errs by n/(n - p) times the noise, which the pool knows to about √(2/(M - p)).
     assert curve.errors[0] == pytest.approx(0.01 * 3200 / 3100, rel=4 * np.sqrt(2 / 300))
 
@@ -73,7 +76,7 @@ def test_a_steep_fall_keeps_a_floor_that_the_pool_shows(rng):
 @pytest.mark.parametrize("slope", [0, 1])
 def test_a_target_that_is_fitted_exactly_is_forecast_to_stay_so(rng, slope):
     x = rng.standard_normal((200, 30))
-    curve = rmt.learning_curve(x, slope * x[:, 0], [200, 3200], task="regression")
+    curve = linear_curve(x, slope * x[:, 0], [200, 3200], task="regression")
     assert np.all((curve.low <= curve.errors) & (curve.errors <= curve.high) & (curve.high < 1e-6))
 
 
@@ -101,17 +104,17 @@ def test_at_a_finite_width_its_ridges_are_nearly_the_best_for_that_width(rng, wi
 @pytest.mark.filterwarnings("ignore:Column 0 of x is over")
 def test_one_huge_column_does_not_hide_the_others(rng):
     x, y = regression(rng, 300, 10)
-    plain, huge = (rmt.learning_curve(x * [unit, *[1] * 9], y, [100, 300]) for unit in (1, 1e7))
+    plain, huge = (linear_curve(x * [unit, *[1] * 9], y, [100, 300]) for unit in (1, 1e7))
     assert_allclose(huge.errors, plain.errors, rtol=0.01)
     x, y = regression(rng, 100, 70)
     with pytest.raises(ValueError, match="per_feature=True"):
-        rmt.learning_curve(x * [1e7, *[1] * 69], y, [100])
+        linear_curve(x * [1e7, *[1] * 69], y, [100])
 
 
 def test_labels_of_any_kind_give_a_rate_that_nears_the_best_possible(rng):
     signs = np.resize([-1, 1], 2000)
     x = rng.standard_normal((2000, 20)) + np.outer(signs, np.eye(20)[0])
-    curve = rmt.learning_curve(pd.DataFrame(x), pd.Series(np.where(signs > 0, "yes", "no")))
+    curve = linear_curve(pd.DataFrame(x), pd.Series(np.where(signs > 0, "yes", "no")))
     assert curve.classes.tolist() == ["no", "yes"]
     assert curve.low[-1] < norm.sf(1) < curve.high[-1] < curve.errors[0]
     assert curve.samples_for(0.05).verdict == "out of reach"
@@ -120,19 +123,19 @@ def test_labels_of_any_kind_give_a_rate_that_nears_the_best_possible(rng):
 
 
 def test_noise_is_never_forecast_to_be_learnt(rng):
-    curve = rmt.learning_curve(rng.standard_normal((400, 200)) / 14, np.arange(400) % 2)
+    curve = linear_curve(rng.standard_normal((400, 200)) / 14, np.arange(400) % 2)
     assert np.all(curve.high > 0.49) and np.all(curve.errors > 0.45)
 
 
 def test_a_pool_with_no_mistakes_does_not_claim_certainty(rng):
     labels = np.arange(200) % 2
-    curve = rmt.learning_curve(rng.standard_normal((200, 3)) + 50 * labels[:, None], labels)
+    curve = linear_curve(rng.standard_normal((200, 3)) + 50 * labels[:, None], labels)
     assert np.all(curve.errors < 1e-6) and np.all(curve.high > 2 / 200)
 
 
 def test_samples_for_reads_the_curve_backwards(rng):
     x, y = regression(rng)
-    curve = rmt.learning_curve(x, y, [75, 150, 600])
+    curve = linear_curve(x, y, [75, 150, 600])
     needed = curve.samples_for(curve.errors[1])
     assert needed.estimate == pytest.approx(150, rel=0.02)
     assert needed.fewest < needed.estimate < needed.most
@@ -142,7 +145,7 @@ def test_samples_for_reads_the_curve_backwards(rng):
 
 
 def test_it_prints_plots_and_pickles(rng):
-    curve = rmt.learning_curve(*regression(rng, 160), [40, 160, 640])
+    curve = linear_curve(*regression(rng, 160), [40, 160, 640])
     assert [line.endswith("forecast") for line in repr(curve).splitlines()[2:]] == [0, 0, 1]
     (ax,) = curve.plot(Figure().subplots()).axes
     assert ax.lines[1].get_linestyle() == "--" and ax.lines[1].get_xdata().tolist() == [160, 640]
@@ -152,8 +155,13 @@ def test_it_prints_plots_and_pickles(rng):
 def test_its_limits_are_stated(rng):
     x, y = regression(rng, 100)
     with pytest.raises(ValueError, match="at least 80"):
-        rmt.learning_curve(x[:79], y[:79])
+        linear_curve(x[:79], y[:79])
     with pytest.raises(ValueError, match="up to 1,600"):
-        rmt.learning_curve(x, y, [1601])
+        linear_curve(x, y, [1601])
     with pytest.raises(ValueError, match="drop the copies"):
-        rmt.learning_curve(np.tile(x, (2, 1)), np.tile(y, 2))
+        linear_curve(np.tile(x, (2, 1)), np.tile(y, 2))
+
+
+def test_the_tuned_models_curve_on_noise_is_flat_at_a_half(rng, noise):
+    curve = rmt.learning_curve(rng.standard_normal((400, 20)), np.arange(400) % 2)
+    assert np.all(curve.high > 0.49) and np.all(curve.errors > 0.42)

@@ -3,8 +3,8 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.utils import compute_sample_weight
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -28,8 +28,6 @@ def relu_features(network, x):
 )
 def test_scikit_learn_estimator_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or the array API check skips itself
-    if sklearn.__version__ == "1.6.0" and "equivalence_on_sparse" in check.func.__name__:
-        pytest.skip("This release runs the check even on estimators that refuse sparse input.")
     check(estimator)
 
 
@@ -182,3 +180,52 @@ def test_the_classifier_is_a_ridge_classifier_on_its_features(rng, classes, clas
 def test_bad_class_weights_are_named(class_weight, message):
     with pytest.raises(ValueError, match=f"class_weight.*{message}"):
         rmt.RandomFeatureClassifier(class_weight=class_weight).fit(np.eye(2), ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"activation": "laplace", "width": np.inf},
+        {"activation": "laplace", "width": np.inf, "centres": np.eye(4)},
+        {"activation": "linear", "width": np.inf},
+        {"width": 9},
+        {"width": 90},
+    ],
+)
+@pytest.mark.parametrize("ridge", [1e-7, 1e-2])
+@pytest.mark.parametrize("first", [0, 21])
+def test_leaving_groups_out_by_formula_is_fitting_again(rng, monkeypatch, setting, ridge, first):
+    monkeypatch.setattr(least_squares, "_BLOCK", 50)
+    x, y, weights = rng.standard_normal((30, 4)), rng.standard_normal((30, 2)) + 9, rng.random(30)
+    groups = np.repeat([5, 0, 3, 8, 1, 2, 9, 4], [1, 7, 1, 12, 1, 4, 3, 1])
+    network = rmt.RandomFeatureRidge(random_state=1, **setting)
+    outputs = network._set_up(x.__getitem__, y, weights).left_out(ridge, groups[first:])
+    for group in set(groups[first:]):
+        out = groups == group
+        network.set_params(ridge=ridge * weights.sum() / weights[~out].sum())
+        expected = network.fit(x[~out], y[~out], weights[~out])._outputs(x[out], np.asarray)
+        assert_allclose(outputs[out[first:]], expected, atol=1e-3, rtol=1e-4)
+
+
+def test_all_the_samples_as_centres_give_the_exact_fit_with_a_ridge_for_each_target(rng):
+    x, y, ridges = rng.standard_normal((40, 3)), rng.standard_normal((40, 2)), [1e-3, 1]
+    network = rmt.RandomFeatureRidge("laplace", np.inf, ridges, centres=x).fit(x, y)
+    for j, ridge in enumerate(ridges):
+        exact = rmt.RandomFeatureRidge("laplace", np.inf, ridge).fit(x, y[:, j])
+        assert_allclose(network.predict(x / 2)[:, j], exact.predict(x / 2), atol=1e-7)
+
+
+def test_the_rough_kernel_is_the_limit_of_its_neurons_and_the_theory_covers_them(rng):
+    x = rng.standard_normal((160, 10)) / 3
+    assert_allclose(rmt.kernel("laplace", x), np.exp(-cdist(x, x)), atol=1e-12)
+    train, test = (x[:80], np.abs(x[:80, 0])), (x[80:], np.abs(x[80:, 0]))
+    networks = (
+        rmt.RandomFeatureRidge("laplace", 200, 1e-3, seed).fit(*train) for seed in range(60)
+    )
+    errors = [np.mean((network.predict(test[0]) - test[1]) ** 2) for network in networks]
+    rough, smooth = (
+        rmt.RandomFeatureTheory(*train, *test, name, intercept=True).errors(200, 1e-3).test
+        for name in ("laplace", "fourier")
+    )
+    tolerance = 4 * np.std(errors) / 60**0.5
+    assert abs(np.mean(errors) - rough) < tolerance < abs(np.mean(errors) - smooth)

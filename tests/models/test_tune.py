@@ -116,7 +116,7 @@ def test_best_and_smallest():
     assert result.smallest(0.5) == ("erf", 8, 1, 2.9)
     settings = result.network(result.smallest(0.5), random_state=3).get_params()
     chosen = {"activation": "erf", "width": 8, "ridge": 1}
-    assert settings == chosen | {"random_state": 3, "fit_intercept": True}
+    assert settings == chosen | {"random_state": 3, "fit_intercept": True, "centres": None}
     assert table(np.zeros((2, 3, 2))).best == ("relu", 8, 1, 0)
     assert str(pickle.loads(pickle.dumps(result))).splitlines() == [
         "Predicted validation mean squared error (at the best ridge), regression",
@@ -249,7 +249,7 @@ def test_no_margin_gives_a_doubtful_setting_and_the_plot_marks_those_that_remain
 
 def test_the_search_itself_is_silent(rng, capsys):
     x, y, x_val, y_val = problem(rng, p=2)
-    data = as_problem(1e3 * x, y + 9, 1e3 * x_val, y_val, intercept=False)
+    data = as_problem(1e3 * x, y + 9, False, x_val=1e3 * x_val, y_val=y_val)
     search = Search(data, np.array([8, 32]), np.array([0.0]), rates=False)
     search.add("erf")
     list(search.settle())

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import multivariate_normal
 
-from rmt_utils._numerics.orthant import argmax_error, rough_argmax_error, sign_error
+from rmt_utils._numerics.scores import argmax_error, rough_argmax_error, sign_error
 
 
 def test_sign_error_with_no_variance_and_with_infinite_variance():

@@ -29,8 +29,12 @@ NEW_DEFAULTS = {
     "rmt_utils:RandomFeatureRidge": {"ridge", "fit_intercept"},
     "rmt_utils:RandomFeatureClassifier": {"ridge"},
     "rmt_utils:tune": {"activations", "ridges", "intercept"},
+    "rmt_utils:RandomFeatureRidgeCV": {"widths"},
+    "rmt_utils:RandomFeatureClassifierCV": {"widths"},
+    "rmt_utils:TableEncoder": {"max_categories"},
+    "rmt_utils:learning_curve": {"activation"},
 }
-NEW_VALUES = "network", "tun", "setting", "linear-fitted", "curve", "needed"
+NEW_VALUES = "network", "tun", "setting", "linear-fitted", "curve", "needed", "encoder"
 
 
 def assert_as_released(result, version, name):
@@ -70,6 +74,11 @@ def test_a_stored_search_hands_back_the_classifier_that_it_chose():
     model = stored("0.2.0", "tuned-classifier")
     classifier = model.search_.classifier(model.search_.smallest(0.01))
     assert (classifier.width, classifier.ridge) == (model.network_.width, model.network_.ridge)
+
+
+def test_a_stored_model_says_how_to_get_what_it_lacks():
+    with pytest.raises(AttributeError, match="fit it again"):
+        stored("0.2.0", "tuned-classifier").suspects()
 
 
 @pytest.mark.parametrize(("name", "released"), INTERFACE)

@@ -7,9 +7,9 @@ from scipy.stats import qmc
 from sklearn.cluster import KMeans
 
 from ..._base import Array
-from ..._numerics.orthant import argmax_error, sign_error
+from ..._numerics.scores import argmax_error, sign_error
 from ..mixture import Mixture
-from .edges import Edge
+from .bulk import Edge
 from .spikes import Root, Secular
 
 _LOG2_POINTS = 12  # of the rule in each class

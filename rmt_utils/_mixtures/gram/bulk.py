@@ -1,14 +1,18 @@
-"""The limiting law of the eigenvalues of ZᵀZ/n, read from the fixed point at γ = -x."""
+"""The bulk of ZᵀZ/n, read from the fixed point at γ = -x: its law, its atom and its edges."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
-from scipy.optimize import nnls
+from scipy.optimize import brentq, nnls
 
 from ..._base import Array
 from ..._numerics.fixed_point import Solver
+from ..._numerics.newton import spectral_radius
 
+_MAX_TRIALS = 200
 _SETTLED = 1e-9  # the relative progress at which Wolfe's algorithm has converged
 
 
@@ -71,3 +75,89 @@ def at_zero(solver: Solver) -> tuple[float, float]:
         doubt = least - counts.sum() - np.minimum(shortest, 0).sum()  # no set is lower by more
         if converged or (doubt < 0.5 and (tie or np.abs(shortest).min() > doubt + 1e-6)):
             return 1 - least / solver.n, np.inf if tie else 0.0
+
+
+class Edge(NamedTuple):
+    """An edge at γ = -x, with δ for each class."""
+
+    x: float
+    delta: Array
+
+
+def common_edges(solver: Solver) -> list[Edge]:
+    """Return every edge for one covariance, in increasing order.
+
+    With s = x(1 + δ) the equation reads x = s + (s/n) Σ t/(s - t), over the eigenvalues t. The
+    gaps are where it increases: where the load Σ t²/(n(s - t)²), convex between poles, is below 1.
+    """
+    t, repeats = np.unique(solver.pooled, return_counts=True)
+    share = repeats / solver.n
+    if not len(t):
+        return []
+    reach = t * np.sqrt(share)  # nearer than this to t, one term alone exceeds 1
+
+    def excess(s: float) -> float:
+        return np.sum((reach / (s - t)) ** 2) - 1
+
+    def trend(s: float) -> float:
+        return np.sum((reach / (s - t)) ** 2 / (t - s))
+
+    def root(function: Callable[[float], float], low: float, high: float) -> float:
+        return brentq(function, low, high, xtol=1e-300, rtol=1e-14, maxiter=500)
+
+    far = 2 * np.linalg.norm(reach)
+    square = solver.rank == solver.n
+    roots = [0.0 if square else root(excess, t[0] - far, t[0] - reach[0] / 2)]
+    # Two poles alone keep the load above 1 unless they are this far apart.
+    for i in np.flatnonzero(np.diff(t) > (reach[:-1] ** (2 / 3) + reach[1:] ** (2 / 3)) ** 1.5):
+        low, high = t[i] + reach[i] / 2, t[i + 1] - reach[i + 1] / 2
+        if trend(low) < 0 < trend(high) and excess(lowest := root(trend, low, high)) < 0:
+            roots += [root(excess, low, lowest), root(excess, lowest, high)]
+    roots.append(root(excess, t[-1] + reach[-1] / 2, t[-1] + far))
+
+    weights = [1 + np.sum(share * t / (s - t)) for s in roots]
+    pairs, ones = zip(roots, weights, strict=True), np.ones_like(solver.shares)
+    return [Edge(s * w, ones * (1 / w - 1 if s else np.inf)) for s, w in pairs]
+
+
+def right_edge(solver: Solver) -> Edge:
+    """Return the right edge: where the spectral radius ρ of the equation's Jacobian reaches 1.
+
+    To its right the map is convex and monotone, so Newton's method, started from a solution
+    further out, converges exactly when the point is outside the bulk. The next point to try
+    comes from a secant on (1 - √ρ)²/√ρ, which vanishes linearly at the edge, and is linear
+    throughout for the Marchenko-Pastur law.
+    """
+    if not solver.rank:
+        return Edge(0.0, np.zeros_like(solver.shares))
+    inside = solver.pooled.max()
+    x = trial = 2.5 * (inside + solver.variances.sum(axis=1).max() / solver.n)
+    delta = slope = np.zeros((1, len(solver.shares)))
+    slack, estimate = np.inf, inside
+    for _ in range(_MAX_TRIALS):
+        gamma, tangent = np.array([-trial]), slope * (x - trial)
+        # A square root through the estimated edge guesses better, but may overshoot.
+        bend = 2 / (1 + np.sqrt(np.clip((trial - estimate) / (x - estimate), 0, 1)))
+        found = solver.correct(gamma, delta + bend * tangent, patience=1)
+        if not found.solved.all():
+            found = solver.correct(gamma, delta + tangent, patience=3)
+        weights = solver.shares / (1 + found.delta)
+        # A root with R not negative definite belongs to a gap further left.
+        if (weights > 0).all() and solver.phase(gamma, found.delta) > np.pi * (solver.rank - 0.5):
+            jacobian = found.second * (weights / (1 + found.delta))[:, None]
+            root = np.sqrt(spectral_radius(jacobian)[0])
+            now = (1 - root) ** 2 / root
+            if now < slack < np.inf:
+                estimate = trial - now * (x - trial) / (slack - now)
+            x, slack, delta, slope = trial, now, found.delta, found.slope
+            if slack < 1e-8 and 0 <= x - estimate < 1e-8 * x:
+                # δ has a square-root singularity, so it moves twice as far as its tangent.
+                return Edge(estimate, (delta + 2 * slope * (x - estimate))[0])
+        else:
+            inside = trial
+        if x - inside < 1e-12 * x:
+            return Edge(x, delta[0])
+        trial = estimate + (0.1 if slack > 0.1 else 0.01) * (x - estimate)
+        if not inside < trial < x:
+            trial = (inside + x) / 2
+    raise RuntimeError("The right edge was not found; rescale the classes to comparable sizes.")

@@ -11,24 +11,16 @@ import numpy as np
 from ..._base import Array
 from ..._numerics.fixed_point import Resolvents, Solver
 from ..._numerics.newton import FixedPoint
-from .edges import Edge
+from .bulk import Edge
 
 _SAME = 1e-7  # spikes closer than this, relatively, are one repeated eigenvalue
 
 
 class Spike(NamedTuple):
-    r"""An isolated eigenvalue of the Gram matrix, and the content of its unit eigenvector u.
+    """An isolated `eigenvalue` of the Gram matrix, and the content of its unit eigenvector.
 
-    Attributes
-    ----------
-    eigenvalue : float
-        Its limit.
-    alignment : ndarray of shape (k,)
-        :math:`U^\top u`, where column a of U is the indicator of class a over
-        :math:`\sqrt{n_a}`. The sign makes its first non-zero entry positive.
-    variance : ndarray of shape (k,)
-        The variance of the entries of u within each class. Their mean there is
-        ``alignment / sqrt(counts)``.
+    In each of the k classes, the vector's entries have the mean ``alignment / sqrt(counts)`` and
+    the `variance`. The sign makes the first non-zero alignment positive.
     """
 
     eigenvalue: float

@@ -3,50 +3,27 @@
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ..._base import Array, require_memory
+from ..._base import Array, ArrayLike, require_memory
 from ..._base.inputs import as_complex_points, as_count, as_floats, require_choice
 from ..._numerics.fixed_point import Solver
 from ..mixture import Mixture, require_mixture
 from ..scales import require_resolved
 from .accuracy import accuracy_from_spikes, require_idle_bulk
-from .bulk import Bulk, at_zero
-from .edges import Edge, common_edges, right_edge
+from .bulk import Bulk, Edge, at_zero, common_edges, right_edge
 from .spikes import Root, Secular, Spike
 
 _CERTAIN = 0.99  # a pilot's noise lowers a predicted accuracy, so one above this stands
 
 
 class GramTheory:
-    r"""Predict the spectrum of ``K = x @ x.T / p`` from the classes' means and covariances.
+    r"""Predict the spectrum of ``K = x @ x.T / p`` from a `Mixture`, as n and p grow together.
 
-    Everything follows from k numbers, which solve
-
-    .. math::
-        \delta_a = \frac1p \operatorname{tr} C_a R, \qquad
+    .. math:: \delta_a = \frac1p \operatorname{tr} C_a R, \qquad
         R = \Big(\sum_b \frac{n_b}{p} \frac{C_b}{1 + \delta_b} - z\Big)^{-1}.
 
-    The predictions are limits as n and p grow together, for concentrated samples.
-    Covariances that are equal, diagonal or otherwise commute need no p × p inversion.
-
-    Parameters
-    ----------
-    mixture : Mixture
-        The classes. Covariances may differ and may be singular. One that was fitted on
-        too few samples for the part of the spectrum asked about is refused.
-
-    Examples
-    --------
-    >>> means = np.outer([1, -1], np.eye(200)[0]) * np.sqrt(2)
-    >>> gram = GramTheory(Mixture(means, np.ones((2, 200)), counts=[200, 200]))
-    >>> print(f"{gram.density(1):.4f} {gram.cdf(0):.1f} {gram.right_edge():.4f}")
-    0.1592 0.5 5.8284
-    >>> (spike,) = gram.spikes()
-    >>> print(f"{spike.eigenvalue:.2f}", spike.alignment.round(3))
-    7.50 [ 0.54 -0.54]
-    >>> print(f"{gram.threshold():.4f} {gram.clustering_accuracy():.3f}")
-    1.4142 0.882
+    Everything follows from these k numbers. The covariances may differ, and may be singular; see
+    :ref:`app-gram`, and for moments from `Mixture.fit`, :ref:`app-pilot`.
     """
 
     def __init__(self, mixture: Mixture) -> None:
@@ -58,25 +35,13 @@ class GramTheory:
         self._last: Bulk | None = None
 
     def resolvent(self, z: ArrayLike) -> Array:
-        r"""Return the deterministic equivalent of :math:`\mathbb E (K - z)^{-1}`.
+        r"""Return the equivalent of :math:`\mathbb E (K - z)^{-1}`: (..., n, n), ordered by class.
 
-        .. math::
-            -\frac1z \Big[\operatorname{diag}\Big(\frac1{1 + \delta_{a(i)}}\Big)(I - UU^\top)
+        .. math:: -\frac1z \Big[\operatorname{diag}\Big(\frac1{1 + \delta_{a(i)}}\Big)(I - UU^\top)
             + U H^{-1} U^\top\Big],
 
-        .. math::
-            H = \operatorname{diag}(1 + \delta_a) + \frac1p
-            \big[\sqrt{n_a n_b}\, m_a^\top R m_b\big]_{a,b}
-
-        Parameters
-        ----------
-        z : complex or array_like
-            Not zero. A real z inside the bulk stands for the limit from above.
-
-        Returns
-        -------
-        ndarray of shape (..., n, n)
-            Samples are ordered by class. It is real if z is real and outside the bulk.
+        with :math:`H_{ab} = (1 + \delta_a) 1_{a = b} + \sqrt{n_a n_b}\, m_a^\top R m_b / p`. No `z`
+        may be zero, and a real one inside the bulk stands for the limit from above.
         """
         z = as_complex_points(z, "z")
         counts, n = self._mixture.counts, self._solver.n
@@ -96,21 +61,12 @@ class GramTheory:
         return result.reshape(*z.shape, n, n)
 
     def stieltjes(self, z: ArrayLike) -> Array:
-        r"""Return the limit of :math:`\frac1n \operatorname{tr}(K - z)^{-1}`.
-
-        It is :math:`m(z) = -\frac1z \sum_a c_a / (1 + \delta_a)`, with :math:`c_a = n_a/n`,
-        for z as in `resolvent`, and has the shape of z.
-        """
+        r"""Return :math:`m(z) = -\frac1z \sum_a \frac{n_a/n}{1 + \delta_a}` at each z."""
         z = as_complex_points(z, "z")
         return -(1 / (1 + self._solve(z)[1]) @ self._solver.shares).reshape(z.shape) / z
 
     def density(self, points: ArrayLike) -> Array:
-        r"""Return the density of the bulk, :math:`\operatorname{Im} m(x + i0)/\pi`.
-
-        It leaves out the atom at zero and the spikes. With covariances that do not
-        commute, points that lie close together are interpolated, to about 1e-4 in δ.
-        The result has the shape of `points`, and at 0 is ``inf`` if the bulk reaches 0.
-        """
+        r"""Return :math:`\operatorname{Im} m(x + i0)/\pi` at each point, for the bulk."""
         points = as_floats(points, "points", allow_inf=True)
         result = np.zeros(points.shape)
         if (points == 0).any():
@@ -121,11 +77,7 @@ class GramTheory:
         return result[()]
 
     def cdf(self, points: ArrayLike) -> Array:
-        """Return the limiting share of the eigenvalues at or below each point.
-
-        It includes the atom at zero, and has the shape of `points`. It comes from a
-        log-determinant and not from integrating the density, so they may be few and far apart.
-        """
+        """Return the share of the eigenvalues at or below each point, with no quadrature."""
         points = as_floats(points, "points", allow_inf=True)
         result = np.where(points < 0, 0.0, 1.0)
         atom = result[points == 0] = self._zero()[0] if (points == 0).any() else 0
@@ -140,34 +92,17 @@ class GramTheory:
         return float(self._right_edge.x / self._ratio)
 
     def edges(self) -> Array:
-        """Return every edge of the bulk in increasing order, for classes with one covariance.
-
-        The shape is (2m,) for a bulk of m intervals, which ``edges().reshape(-1, 2)`` lists.
-        """
+        """Return the 2m edges of a bulk of m intervals, in order, for classes of one covariance."""
         if self._edges is None:
-            raise ValueError(
-                "mixture has covariances that differ, and edges needs a common one; "
-                "use right_edge, or look for the zeros of density."
-            )
+            raise ValueError("mixture has covariances that differ; use right_edge, or density.")
         require_resolved(self._mixture, self._solver, 0)
         self._check_pilot([edge.delta for edge in self._edges])
         return np.array([edge.x for edge in self._edges]) / self._ratio
 
     def spikes(self) -> list[Spike]:
-        """Return the eigenvalues that the means push out of the bulk: the roots of det H.
-
-        Those beyond the right edge are always found. Those in the gaps further
-        left are found if the covariance is common.
-
-        Returns
-        -------
-        list of Spike
-            Largest first, perhaps none. A repeated eigenvalue appears once for each
-            vector of an orthonormal basis of its eigenspace; any rotation is as good.
-        """
-        require_resolved(
-            self._mixture, self._solver, 0 if self._solver.common else self._right_edge.x
-        )
+        """List each `Spike`, a root of det H, from the largest; a repeated one, once a vector."""
+        lowest = 0 if self._solver.common else self._right_edge.x
+        require_resolved(self._mixture, self._solver, lowest)
         roots = self._outer_roots + self._inner_roots
         self._check_spikes(roots, expected=np.linalg.matrix_rank(self._mixture.means, rtol=1e-2))
         spreads = (self._secular.fluctuations([root]).ravel() for root in roots)
@@ -192,31 +127,16 @@ class GramTheory:
         return float(edge.x / (1 - np.linalg.eigvalsh(matrix / np.outer(root, root))[0]))
 
     def clustering_accuracy(self, method: str = "k-means", n_vectors: int | None = None) -> float:
-        """Predict the share of samples that spectral clustering puts in the right class.
+        """Predict the share that spectral clustering gets right, for Gaussian eigenvectors.
 
-        This is a heuristic: it takes the rows of the leading eigenvectors to be Gaussian
-        within each class. Clusters are matched to classes in the best way.
+        With no spike it is 1/k. It refuses where :ref:`the bulk may do better <app-gram>`.
 
         Parameters
         ----------
         method : {"k-means", "sign"}
-            `spectral_clustering` into k clusters; or, for two classes, the sign of the
-            top eigenvector.
+            `spectral_clustering` into k clusters; or, for two classes, the top eigenvector's sign.
         n_vectors : int, optional
-            The number of eigenvectors that k-means is given. By default, and at most,
-            one for each spike beyond the right edge.
-
-        Returns
-        -------
-        float
-            With no such spike, the level of chance, 1/k.
-
-        Raises
-        ------
-        ValueError
-            If the bulk's own leading eigenvectors, which `spectral_clustering` takes
-            to make up k, may tell the classes apart: through unequal covariances, or
-            through means that lie below a few directions of large variance.
+            For k-means: by default, and at most, one for each spike beyond the right edge.
         """
         require_choice(method, "method", ("k-means", "sign"))
         k, edge = len(self._mixture.counts), self._right_edge
@@ -230,8 +150,7 @@ class GramTheory:
         roots = self._outer_roots
         if roots and n_vectors and n_vectors > len(roots):
             raise ValueError(
-                f"n_vectors is {n_vectors}, but only {len(roots)} spike(s) lie beyond the "
-                f"bulk; use at most {len(roots)}."
+                f"n_vectors is {n_vectors}, but the outer spikes allow at most {len(roots)}."
             )
         used = roots[: 1 if method == "sign" else n_vectors]
         accuracy = accuracy_from_spikes(self._secular, used, method)

@@ -1,62 +1,34 @@
 """Gradient flow on two classes with identity covariance, as real integrals."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ..._base import Array, Errors, blocks
-from ..._base.inputs import as_nonnegative, broadcast
-from ..._numerics.orthant import sign_error
+from ..._base import Array, ArrayLike, Errors, as_nonnegative, blocks, broadcast
+from ..._numerics.scores import sign_error
 
 
 def isotropic_flow_errors(
     snr: ArrayLike, ratio: ArrayLike, times: ArrayLike, init_variance: ArrayLike = 0.0
 ) -> Errors:
-    r"""Predict the learning curve of a linear classifier on :math:`x = \pm\mu + z`.
+    r"""Predict the error rates along gradient flow on :math:`x = \pm\mu + z`, with white noise z.
 
-    The noise is :math:`z \sim \mathcal N(0, I_p)`, the targets are ±1, and the
-    weights follow the gradient flow of :math:`\|y - X^\top\beta\|^2 / 2n`. With
-    :math:`\ell = \|\mu\|^2`, :math:`c = p/n`, :math:`f = e^{-tx}` and
-    :math:`\rho = (\ell + c)/\ell`, the errors tend to
+    The flow descends :math:`\|y - X^\top\beta\|^2 / 2n`. With :math:`f = e^{-tx}` and :math:`\rho =
+    1 + p/n\|\mu\|^2`, the `Errors` tend to :math:`\Phi_{\mathcal N}(-\rho E/\sqrt{V_* -
+    \rho^2E^2})` and :math:`\Phi_{\mathcal N}(-E/\sqrt V)`, where
 
-    .. math::
+    .. math:: E = \int \frac{1-f}{x}\,d\eta, \qquad
+              V = \rho\int \frac{(1-f)^2}{x^2}\,d\eta + \sigma_0^2\int f^2\,d\nu.
 
-        \text{test} = \Phi_{\mathcal N}\bigl(-E/\sqrt V\bigr), \qquad
-        \text{train} = \Phi_{\mathcal N}\bigl(-\rho E/\sqrt{V_* - \rho^2E^2}\bigr),
-
-    .. math::
-
-        E = \int \frac{1-f}{x}\,d\eta, \qquad
-        V = \rho\int \frac{(1-f)^2}{x^2}\,d\eta + \sigma_0^2\int f^2\,d\nu,
-
-    where :math:`V_*` is :math:`V` with a factor :math:`x` in both integrands,
-    :math:`\nu` is the Marchenko–Pastur law, and :math:`\eta` is the spectral
-    measure of Liao and Couillet (ICML 2018, equation 8). For other covariances, or more
-    classes, there is `LinearTheory.flow_errors`.
+    :math:`V_*` has a factor x in both integrands, ν is the Marchenko–Pastur law, and η the measure
+    of Liao and Couillet (ICML 2018, equation 8). The four arguments broadcast.
 
     Parameters
     ----------
-    snr : array_like
-        The signal strength :math:`\|\mu\|^2`.
-    ratio : array_like
-        The ratio p/n; 0 stands for unlimited data.
-    times : array_like
-        The step size times the number of steps; ``inf`` gives the limit.
-    init_variance : array_like
-        :math:`\sigma_0^2`, for a start :math:`\beta_0 \sim \mathcal N(0, \sigma_0^2 I_p/p)`.
-
-    Returns
-    -------
-    Errors
-        Misclassification rates, of the broadcast shape of the four arguments.
-        Weights that are all zero count as a coin toss.
-
-    Examples
-    --------
-    >>> errors = isotropic_flow_errors(4, 0.5, [0.1, 1, 10], init_variance=0.1)
-    >>> errors.train.round(4), errors.test.round(4)
-    (array([0.1369, 0.0068, 0.0014]), array([0.1759, 0.0484, 0.0804]))
+    snr, ratio : array_like
+        :math:`\|\mu\|^2`, and p/n; a ratio of 0 stands for unlimited data.
+    times, init_variance : array_like
+        As in `LinearTheory.flow_errors`.
     """
     parameters = broadcast(
         snr=as_nonnegative(snr, "snr"),
@@ -104,10 +76,7 @@ def _errors(s: Array, c: Array, t: Array, start: Array) -> tuple[Array, Array]:
     eta = np.hstack([weights * (root / scale) ** 2 / gap, 1 - (root / scale) ** 2])
     nu = np.hstack([weights / bulk, np.zeros_like(s)])
     rho, unfitted = (s + c) * eta / x, np.maximum(1 - c, 0) / (1 + s)
-
-    def integral(values: Array) -> Array:
-        return values.sum(axis=1, keepdims=True)
-
+    integral = partial(np.sum, axis=1, keepdims=True)
     with np.errstate(over="ignore"):
         fitted, left = -np.expm1(-t * x), np.exp(-2 * t * x)
     # The errors ignore the size of β; dividing it out keeps the squares in range.

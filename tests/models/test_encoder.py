@@ -3,15 +3,20 @@
 import io
 import pickle
 import warnings
+from datetime import date
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 
 import rmt_utils as rmt
 
@@ -40,7 +45,7 @@ def test_a_clean_table_is_silent_and_of_unit_scale(table):
     x = pickle.loads(pickle.dumps(encoder)).transform(table)
     assert x.shape == (N, 6) and encoder.notes_ == {}
     assert_allclose([np.abs(x.mean(axis=0)).max(), np.sum(x**2) / N], [0, 1], atol=1e-12)
-    assert_allclose(x[:, :3].std(axis=0), x[:, 0].std())
+    assert_allclose([x[:, 1].std(), *np.ptp(x[:, 2:], axis=0)], x[:, 0].std())
     assert list(encoder.kinds_.values()) == ["number", "number", "category", "number"]
     with config_context(transform_output="pandas"):
         assert encoded(table).columns[-1] == "plan = premium"
@@ -108,21 +113,115 @@ def test_new_rows_are_read_by_name_with_unseen_and_missing_values(table):
     encoder = rmt.TableEncoder().fit(table)
     rows = pd.DataFrame({"plan": ["PREMIUM", "new", None], "target": 1, "member": [1, 0, None]})
     rows = rows.assign(income=["1,200.50", 1200.5, "?"], age=None)
-    x, read = encoder.transform(rows), encoder.read(rows.set_axis([7, 7, 8]))
+    with pytest.warns(UserWarning, match="'plan', 1 of 3 entries are new categories.* 'new'"):
+        x, read = encoder.transform(rows), encoder.read(rows.set_axis([7, 7, 8]))
     assert read.index.tolist() == [7, 7, 8]
     assert read.plan.fillna("missing").tolist() == ["premium", "new", "missing"]
     assert_allclose(read.income, [1200.5, 1200.5, np.nan])
     assert np.isfinite(x).all() and x[0, 1] == x[1, 1]
     assert x[0, -1] > 0 > x[1, -1] and (x[1, 3:] == x[2, 3:]).all()
-    with pytest.warns(UserWarning, match="'income' holds numbers, but 3 .* such as 'high'"):
-        encoder.transform(rows.assign(income="high"))
+    with pytest.warns(UserWarning, match="'income', 1 of 2 entries are no numbers.* 'high'"):
+        encoder.transform(table[:2].assign(income=["high", 5]))
 
 
-def test_dates_are_numbers_whether_parsed_or_not(table, rng):
-    days = pd.to_datetime("2024-01-01") + pd.to_timedelta(offsets := rng.integers(0, 9, N), "D")
-    expected = encoded(table.assign(day=offsets))
-    for column in days, days.strftime("%Y-%m-%d"), days.date, days - days[0]:
+def read(values, **others):
+    frame = pd.DataFrame({"v": values} | others)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return rmt.TableEncoder(keep="v").fit(frame).read(frame)["v"].tolist()
+
+
+@pytest.mark.parametrize(
+    "style", ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%Y", "%B %d, %Y"]
+)
+def test_a_date_gives_its_time_weekday_and_month_however_it_is_written(table, rng, style):
+    days = pd.to_datetime("2024-01-01") + pd.to_timedelta(offsets := rng.integers(0, 99, N), "D")
+    expected = encoded(table.assign(day=offsets, weekday=days.weekday, month=days.month))
+    for column in days, days.strftime(style), days.date, days.to_period("D"):
         assert_allclose(encoded(table.assign(day=column)), expected, atol=1e-9)
+
+
+def test_hours_are_local_and_moments_are_universal():
+    texts = ["2024-03-01T09:00+01:00", "2024-03-01T10:30-05:00", "1492-10-12T02:00Z"]
+    seconds = [1709280000, 1709307000, (date(1492, 10, 12) - date(1970, 1, 1)).days * 86400 + 7200]
+    assert read(texts) == seconds and read([*map(pd.Timestamp, texts[:2])]) == seconds[:2]
+    encoder = rmt.TableEncoder().fit(frame := pd.DataFrame({"v": texts}))
+    hours = encoder.transform(frame)[:, encoder.get_feature_names_out() == "v (hour)"].ravel()
+    assert_allclose((hours - hours[0]) / (hours[1] - hours[0]), [0, 1, -7 / 1.5])
+
+
+def test_the_order_of_day_and_month_comes_from_the_column_or_the_table_or_is_refused():
+    unsure, april = ["03/04/2024", "05/04/2024"], read(["2024-04-03", "2024-04-05"])
+    assert read([*unsure, "31/12/2024"])[:2] == read(unsure, w=["13/01/2020"] * 2) == april
+    for column in unsure, ["31/12/2024", "12/31/2024", *unsure * 4]:
+        with pytest.raises(ValueError, match=r"'v' holds dates.*day or the month"):
+            read(column)
+
+
+def test_arrow_and_polars_columns(table):
+    def arrow(values, kind):
+        return read(pd.Series(values, dtype=pd.ArrowDtype(kind)))
+
+    assert_allclose(arrow([Decimal("1.25"), None], pa.decimal128(5, 2)), [1.25, np.nan])
+    assert_allclose(arrow([True, None, False], pa.bool_()), [1, np.nan, 0])
+    assert_allclose(arrow([90, None], pa.duration("s")), [90, np.nan])
+    assert_allclose(arrow([date(1970, 1, 2), None], pa.date32()), [86400, np.nan])
+    encoder = rmt.TableEncoder().fit(polars := pl.DataFrame(table.to_dict("list")))
+    assert list(encoder.kinds_) == list(table)
+    assert_allclose(encoder.transform(polars), encoded(table))
+
+
+def test_the_decimal_mark_comes_from_the_column_or_the_table():
+    assert read(["0,516", "0,250", "1,125"]) == [0.516, 0.25, 1.125]
+    assert read(["59.222", "800"], w=["1,5", "2,25"]) == [59222, 800]
+    assert read(["59.222", "12.500", "950"]) == [59222, 12500, 950] and read(["４７．５"]) == [47.5]
+    assert read(["59.222", "800"], w=["1.5", "2.25"]) == [59.222, 800]
+    with pytest.raises(ValueError, match=r"'v' holds numbers such as 59\.222.*dtype=str"):
+        read([59.222, 800], w=["1,5", "2,25"])
+
+
+def test_mixed_units_are_refused_but_plurals_and_ordinals_are_not():
+    for column in ["2 m", "3 m", "4 m", "5 m", "500 mm"], ["$5", "€6"]:
+        with pytest.raises(ValueError, match="'v' mixes the units"):
+            read(column)
+    assert read(["1 year", "2 years"]) == [1, 2] and read(["1st", "2nd"]) == ["1st", "2nd"]
+
+
+@pytest.mark.parametrize(
+    ("words", "count"),
+    [
+        (["AA", "Aa", "aa"], 3),
+        (["AaBb", "AABB"], 2),
+        (["Yes", "yes", "No", "NO"], 2),
+        ([*"MmF"], 2),
+    ],
+)
+def test_case_is_kept_where_it_is_the_meaning(words, count):
+    assert len(set(read(words))) == count
+
+
+def test_a_column_that_changes_its_spelling_is_read_or_refused_by_name():
+    frame = pd.DataFrame({"price": ["$1,200", "$900", "$50"] * 2, "code": ["01", "02", "XX"] * 2})
+    with pytest.warns(UserWarning, match="'price' holds numbers as text"):
+        encoder = rmt.TableEncoder().fit(frame)
+    later = pd.DataFrame({"price": ["USD 1,200", "USD 900"], "code": [1, 2]})
+    assert_allclose(encoder.transform(later), encoder.transform(frame[:2]))
+    for name, value in ("price", "€1,200"), ("price", "cheap"), ("code", "YY"):
+        with pytest.raises(ValueError, match=f"In '{name}', 6 of 6"):
+            encoder.transform(frame.assign(**{name: value}))
+
+
+def test_hundreds_of_categories_all_count(rng):
+    shop = rng.integers(300, size=2400)
+    frame, y = pd.DataFrame({"shop": [f"s{i}" for i in shop]}), rng.standard_normal(300)[shop]
+    x = encoded(frame)
+    assert x.shape[1] < 200 and len(np.unique(x, axis=0)) >= 0.99 * len(set(shop))
+    model = make_pipeline(rmt.TableEncoder(), rmt.RandomFeatureRidgeCV(1, max_samples=300))
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        assert model.fit(frame[:2000], y[:2000]).score(frame[2000:], y[2000:]) > 0.9
+
+
+def test_consecutive_years_are_no_id(table):
+    assert encoded(table.assign(year=np.arange(N) + 1960)).shape[1] == 7
 
 
 def test_numeric_codes_can_be_categories_and_rare_ones_share_a_feature():

@@ -1,0 +1,100 @@
+"""Notice that the rows are not independent: near copies, and an order that means something."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, stats
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from .._base import Array, blocks, warn
+from .rows import Rows
+from .scaler import Scaler
+from .trials import Trial, Tuned
+
+_SEED = 0xA0761D6478BD642F  # of the sketch: fixed, and unlike any seed of the data
+_TESTED = 1500  # rows, at most, on which an order is tested
+
+
+def sketch(x: Array, scaler: Scaler) -> Array:
+    """Project the scaled rows on a few fixed directions, which roughly keeps their distances."""
+    directions = np.random.default_rng(_SEED).standard_normal((x.shape[1], 8)) / np.sqrt(8)
+    return np.vstack([scaler.map(x[rows]) @ directions for rows in blocks(*x.shape, 2**22)])
+
+
+def shuffled(rows: Rows, points: Array, rng: np.random.Generator) -> Rows:
+    """Draw an order of the groups that depends on the rows' sketches, and not on their places."""
+    order = np.lexsort([rows.y[:, 0], points[rows.index, 0].round(9)])
+    groups = rows.groups if np.ptp(rows.groups) else _near_copies(points[rows.index], rows.y)
+    numbers, labels = pd.factorize(groups[order])
+    rows = replace(rows[order], groups=rng.permutation(len(labels))[numbers])
+    return rows[np.argsort(rows.groups, kind="stable")]
+
+
+def _near_copies(points: Array, y: Array) -> Array:
+    """Give the rows numbers, alike within tight clusters that have empty space around them."""
+    y = (y[:, :8] - y[0, :8]) / (np.ptp(y) or 1)
+    points = np.c_[points, y / (np.linalg.norm(y.std(axis=0)) or 1)]
+    # Rows of a few coarse columns coincide naturally, and will do so in new data too.
+    kept, cells = np.unique(points.round(12), axis=0, return_inverse=True)
+    if (m := len(kept)) < 40:
+        return np.arange(len(y))
+    around = (tree := KDTree(kept)).query(kept[:: m // 200 + 1], k=min(m // 4, 40))[0][:, 1:]
+    for radius in np.median(around[:, -1]) * np.array([0.1, 0.03, 0.01, 0.001]):
+        # In any continuous law, three times the radius holds at least three times the rows.
+        near, wider = np.sum(around < radius), np.sum(around < 3 * radius)
+        if near >= max(10, len(around) / 20) and wider < 1.5 * near:
+            pairs = tree.query_pairs(radius, output_type="ndarray").T
+            count, labels = connected_components(sparse.coo_array((1 + pairs[0], pairs), (m, m)))
+            warn(
+                f"X has near copies: its {len(y):,} rows form {count:,} clusters. Each is left out "
+                "whole, so error_ is for rows unlike these. Pass groups to say otherwise."
+            )
+            return labels[cells.ravel()]
+    return np.arange(len(y))
+
+
+def judged_in_order(best: Tuned, rows: Rows, points: Array) -> tuple[Rows, Array]:
+    """Return the rows and their outputs: as they are, or as later rows if those are harder."""
+    (trial, ridge, outputs, *_), order, n = best, np.argsort(rows.index), len(rows)
+    if n < 50 or not _may_matter(trial.x, points, rows.y[order], (rows.y - outputs)[order]):
+        return rows, outputs
+
+    def forward(times: Array, kept: Array) -> tuple[Rows, Array]:
+        timed = replace(trial.rows, times=times, groups=(20 * times).astype(int))[kept]
+        return timed, Trial(trial.network, trial.scaler, trial.x, timed).outputs(ridge)
+
+    # On twenty stretches of the file. Shuffled, they show what is due to having fewer rows.
+    kept = 20 * (ranks := np.argsort(order) / n) % 1 < _TESTED / n
+    tests = (forward(times, kept) for times in (ranks, np.random.default_rng(0).permutation(ranks)))
+    (error, _), (control, noise) = (r.mean(np.sum((o - r.y) ** 2, axis=1)) for r, o in tests)
+    if error < 1.1 * control + 2 * noise:
+        return rows, outputs
+    warn(
+        "Neighbouring rows are alike, and later ones are harder to predict, so error_ is for later "
+        "rows. Pass time or groups to tune for that too; if the order means nothing, shuffle them."
+    )
+    timed, outputs = forward(ranks, ranks < 1)
+    return replace(timed, y=rows.y), outputs
+
+
+def _may_matter(x: Array, points: Array, y: Array, residuals: Array) -> bool:
+    # Sorting by the target or by a column makes neighbours alike, however the rows were drawn.
+    changes = np.count_nonzero(np.diff(y, axis=0).any(axis=1))
+    if changes < min(2 * len(np.unique(y, axis=0)), len(y) / 10) or _has_sorted_column(y):
+        return False
+    is_sorted = not sparse.issparse(x) and _has_sorted_column(x[:: len(x) // 1000 + 1])
+    return _runs(residuals[:, :8]) or (_runs(points) and not is_sorted)
+
+
+def _has_sorted_column(columns: Array) -> bool:
+    steps = np.diff(columns, axis=0)
+    return np.any((steps > 0).any(axis=0) != (steps < 0).any(axis=0)).item()
+
+
+def _runs(columns: Array) -> bool:
+    """Test the ranks' first five autocorrelations, as Box and Pierce do."""
+    ranks = stats.rankdata(columns, axis=0) - (len(columns) + 1) / 2
+    squares = sum(np.sum(ranks[lag:] * ranks[:-lag]) ** 2 for lag in range(1, 6))
+    return len(ranks) * squares > stats.chi2.isf(1e-5, 5) * np.sum(ranks**2) ** 2
