@@ -26,7 +26,8 @@ _TEXT = """
 ## Beside gradient boosting
 
 `TableEncoder` and a self-tuning estimator, with their defaults, get the same data frame as
-scikit-learn's `HistGradientBoosting` with its own. Our time includes the encoder and `error_`.
+scikit-learn's `HistGradientBoosting` with its own, but for a date, which trees are given as its day,
+weekday and month. Our time includes the encoder and `error_`.
 LightGBM tries twelve random settings of its leaves, columns and penalty, each with as many trees as
 3-fold validation likes. Errors and times are given over those of default boosting.
 
@@ -55,7 +56,8 @@ def tuned_boosting(train: Table, seed: int) -> Any:
     """Fit LightGBM at the best of twelve settings."""
     import lightgbm  # the tests of this folder do without it
 
-    y, fixed = train.y, {"learning_rate": 0.05, "n_jobs": 1, "verbose": -1, "seed": seed}
+    y = train.y
+    fixed: Any = {"learning_rate": 0.05, "n_jobs": 1, "verbose": -1, "seed": seed}
     task: dict[str, Any] = {"objective": "regression"}
     if train.has_classes:
         k = (y := pd.factorize(y)[0]).max() + 1
@@ -63,8 +65,9 @@ def tuned_boosting(train: Table, seed: int) -> Any:
     found = []
     for setting in ParameterSampler(_SPACE, 12, random_state=seed):
         stop, data = lightgbm.early_stopping(30, verbose=False), lightgbm.Dataset(train.x, y)
-        options = {"nfold": 3, "stratified": train.has_classes, "callbacks": [stop]}
-        losses, _ = lightgbm.cv(setting | fixed | task, data, 2000, **options).values()
+        options: Any = {"nfold": 3, "stratified": train.has_classes, "callbacks": [stop]}
+        history: Any = lightgbm.cv(setting | fixed | task, data, 2000, **options)
+        losses, _ = history.values()
         found.append((losses[-1], setting | {"n_estimators": len(losses)}))
     kind = lightgbm.LGBMClassifier if train.has_classes else lightgbm.LGBMRegressor
     return kind(**fixed, **min(found, key=lambda pair: pair[0])[1]).fit(train.x, train.y)
@@ -76,8 +79,9 @@ def compare(found: Iterable[Table], size: int, splits: int) -> pd.DataFrame:
     rows = []
     for table in tqdm(list(found), f"{size:,} rows"):
         for seed in range(splits):
-            (train, test), row = table.split(size, seed), dict[str, Any](name=table.name)
+            row: dict[str, Any] = {"name": table.name}
             for side, fit in sides.items():
+                train, test = (table if side == "ours" else table.for_trees()).split(size, seed)
                 seconds, model = once(partial(fit, train, seed))
                 row |= {side: test.losses(model).mean(), f"{side} time": seconds}
             rows.append(row)

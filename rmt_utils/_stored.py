@@ -56,7 +56,8 @@ def _network(state: State) -> State:
 
 def _self_tuned(state: State) -> State:
     if "classes_" in state:
-        vars(state["search_"]).update(classes=state["classes_"], class_weight=state["class_weight"])
+        fields = state["search_"].__dict__
+        fields.update(classes=state["classes_"], class_weight=state["class_weight"])
     if "ridge_" in state:
         state["scaler_"].map = state["scaler_"].transform
         state["ridge_"] /= state["width_"]

@@ -1,5 +1,7 @@
 """Notice samples that are badly scaled, scaled unlike the training samples, or copied."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -54,7 +56,7 @@ def warn_of_scale(x: Array, names: list[object] | None, *, any_length: bool = Fa
         )
 
 
-def originals(x: Array, y: Array) -> Array:
+def originals(x: Any, y: Array) -> Array:
     """Give each row a number, which its copies share unless chance explains them."""
     n, pieces = len(y), (x.indices, x.data) if sparse.issparse(x) else ()
     parts = [np.split(piece, x.indptr[1:-1]) for piece in pieces] or [x]

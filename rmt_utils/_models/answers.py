@@ -95,7 +95,7 @@ class Answers:
         ratio = (self.whole.error + one) / (rows.mean(own)[0] + one)
         for count in 2 ** np.arange(first, int(np.log2(2 * len(rows) / SMALLEST)) + 1):
             sums = np.zeros((3, len(rows)))
-            for tested, fixed, afresh, penalty in self._fits(count):  # noqa: B007
+            for tested, fixed, afresh, penalty in self._fits(int(count)):  # noqa: B007
                 judged, misses = rows[tested], np.sum((fixed - rows.y[tested]) ** 2, axis=1)
                 sums[:, tested] += [misses, task.judge(afresh, judged)[1], np.ones(len(judged))]
             squares, losses = sums[:2] / np.maximum(sums[2], 1)

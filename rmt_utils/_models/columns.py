@@ -148,7 +148,7 @@ def _choose(name: Any, column: pd.Series, decimal: str, orders: set[str]) -> Rea
                 "or give it the dtype 'category'."
             )
         if len(units) <= 1:
-            return Reading("number", decimal, *units.values())
+            return Reading("number", decimal, "".join(units.values()))
     for order in sorted(orders or _ORDERS):
         if counts[np.isfinite([as_moment(a, order)[0] for a in counts.index])].sum() >= enough:
             slashed = filter(None, (SLASHED.fullmatch(as_word(entry)) for entry in counts.index))

@@ -20,7 +20,7 @@ _TESTED = 1500  # rows, at most, on which an order is tested
 def sketch(x: Array, scaler: Scaler) -> Array:
     """Project the scaled rows on a few fixed directions, which roughly keeps their distances."""
     directions = np.random.default_rng(_SEED).standard_normal((x.shape[1], 8)) / np.sqrt(8)
-    return np.vstack([scaler.map(x[rows]) @ directions for rows in blocks(*x.shape, 2**22)])
+    return np.vstack([scaler.map(x[a]) @ directions for a in blocks(x.shape[0], x.shape[1], 2**22)])
 
 
 def shuffled(rows: Rows, points: Array, rng: np.random.Generator) -> Rows:

@@ -46,7 +46,7 @@ class Dual:
     def left_out(self, ridge: float, groups: Array) -> Array:
         """Return y - (G_BB)⁻¹ (Gy)_B for each group B, where G has lost the intercept's part."""
         n, last = len(self.y), slice(-len(groups), None)
-        penalty = max(ridge * n, self.least, 1e-100)
+        penalty = max(ridge * n, float(self.least), 1e-100)
         # Under a fair penalty, single precision gives four digits in half the time.
         is_fair = 1e-10 < 3e-6 * self.gram.trace() < penalty < 1e10
         factor = _factor(self.gram, penalty, np.float32 if is_fair else float)
@@ -151,7 +151,7 @@ def _by_group(base: int, root: Array, common: Array, right: Array, groups: Array
 
 
 def _factor(gram: Array, penalty: float, dtype: type = float) -> Array:
-    shifted = gram.astype(dtype, order="F")
+    shifted: Array = gram.astype(dtype, order="F")
     shifted[np.diag_indices_from(gram)] += penalty
     return linalg.cholesky(shifted, overwrite_a=True, check_finite=False)
 

@@ -97,7 +97,7 @@ class Scaler:
             if x.shape[1] >= MANY_COLUMNS:  # a pixel that is seldom lit is no cause for alarm
                 wild &= (ends < self.limits.min()) | (ends > self.limits.max())
             for j in np.flatnonzero(wild.any(axis=0)):
-                return int(is_wild(x[:, j], self.limits[:, j]).argmax()), j
+                return int(is_wild(x[:, j], self.limits[:, j]).argmax()), int(j)
         return None
 
     def features(self, x: Array) -> Array:
