@@ -57,7 +57,8 @@ draws. The constant width is the 90% quantile of the left-out residuals.
 
 The truth is one fit to 8,000 rows (7,509 for deliveries), which hold the five pilots, tested on the
 same rows as they are. A miss is a share of it, and so is the width of the 90% band. Both are
-medians. With no forecast one takes `error_`. The real tables are those of 10,000 rows or more.
+medians. With no forecast one takes `error_`. The real tables are those of 10,000 rows or more. The
+constants were chosen on eleven other real tables, eight made-up problems and five MNIST tasks.
 """
 
 

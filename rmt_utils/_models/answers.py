@@ -22,8 +22,8 @@ from .tuning import Tuning
 
 _MOST_PARTS = 8  # that are fitted at each size of a learning curve
 # Finding the right columns makes a curve fall suddenly, and then stop. So a forecast continues the
-# error with the scales held fixed, raised to these powers for quantities and for rates.
-_POWERS = 1.25, 1.5
+# error with the scales held fixed, raised to this power, which a back-test chose.
+_POWER = 1.25
 
 
 @dataclass(eq=False)
@@ -44,6 +44,7 @@ class Answers:
     x: Array  # the samples searched
     rows: Rows  # whose index counts among those
     outputs: Array  # theirs, left out of the fit to all the rows
+    flattery: Array | float  # what those gained, to undo the learnt scales
 
     def forget_samples(self) -> None:
         """Answer everything now, so that the model need not keep them."""
@@ -88,7 +89,8 @@ class Answers:
         """The error with half the rows searched, a quarter and so on, and with all the rows."""
         rows, is_rate, task = self.rows, bool(self.odds), self.options.task
         weights, own = rows.counted / rows.counted.mean(), task.losses(self.outputs, rows.y)
-        squares = weights * np.sum((self.outputs - rows.y) ** 2, axis=1)
+        plain = self.outputs - self.flattery - (self.odds.offsets if self.odds else 0)
+        squares = weights * np.sum((plain - rows.y) ** 2, axis=1)
         points = {self.size: self.whole._replace(squared=squares)}
         # The rows searched may be easier or harder than the rest. One more mistake lets us divide.
         one, first = is_rate / len(rows) + 1e-300, int(len(rows) > self.size / 1.5)
@@ -101,7 +103,7 @@ class Answers:
             squares, losses = sums[:2] / np.maximum(sums[2], 1)
             error, noise = ratio * np.array(rows[seen := sums[2] >= 1].mean(losses[seen]))
             points[round(len(rows) / count)] = Point(weights * squares, error, noise, penalty, 0)
-        return Curve(points, is_rate, np.sort([*points])[-4:], _POWERS[is_rate])
+        return Curve(points, is_rate, np.sort([*points])[-4:], _POWER)
 
     def _fits(self, count: int) -> Iterator[tuple[Array, Array, Array, float]]:
         """Fit this model, and one chosen afresh, to parts of the rows, and predict the others."""

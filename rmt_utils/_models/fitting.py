@@ -92,6 +92,7 @@ class SelfTuned:
             names[1] or self._columns or [*range(x.shape[1])], targets.copy(), left_out[stand_ins],
             Point(np.zeros(0), *found[:2], best.start(1), 0), len(rows), x[few.index],
             replace(rows[places], index=np.arange(len(few)), weights=few.weights), outputs[places],
+            best.flattery,
         )  # fmt: skip
         self._warn_of_wild_entries(x)
         if len(unused := np.flatnonzero(stand_ins < 0)):
