@@ -26,8 +26,8 @@ _TEXT = """
 ## Beside gradient boosting
 
 `TableEncoder` and a self-tuning estimator, with their defaults, get the same data frame as
-scikit-learn's `HistGradientBoosting` with its own, but for a date, which trees are given as its day,
-weekday and month. Our time includes the encoder and `error_`.
+scikit-learn's `HistGradientBoosting` with its own, but that trees get a date as its day, weekday
+and month. Our time includes the encoder and `error_`.
 LightGBM tries twelve random settings of its leaves, columns and penalty, each with as many trees as
 3-fold validation likes. Errors and times are given over those of default boosting.
 
