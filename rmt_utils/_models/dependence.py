@@ -82,15 +82,19 @@ def judged_in_order(best: Tuned, rows: Rows, points: Array) -> tuple[Rows, Array
 def _may_matter(x: Array, points: Array, y: Array, residuals: Array) -> bool:
     # Sorting by the target or by a column makes neighbours alike, however the rows were drawn.
     changes = np.count_nonzero(np.diff(y, axis=0).any(axis=1))
-    if changes < min(2 * len(np.unique(y, axis=0)), len(y) / 10) or _has_sorted_column(y):
+    if changes < min(2 * len(np.unique(y, axis=0)), len(y) / 10) or _is_sorted(y).any():
         return False
-    is_sorted = not sparse.issparse(x) and _has_sorted_column(x[:: len(x) // 1000 + 1])
-    return _runs(residuals[:, :8]) or (_runs(points) and not is_sorted)
+    if sparse.issparse(x) or not (is_sorted := _is_sorted(x[:: len(x) // 1000 + 1])).any():
+        return _runs(residuals[:, :8]) or _runs(points)
+    # Beside a sorted column, which may be the time, others must move by small steps.
+    step, stride = (np.abs(x[lag:1000] - x[:1000][:-lag])[:, ~is_sorted] for lag in (1, 10))
+    wanders = (step.mean(axis=0) < stride.mean(axis=0) / 2) & (np.median(step, axis=0) > 0)
+    return _runs(residuals[:, :8]) or bool(wanders.any())
 
 
-def _has_sorted_column(columns: Array) -> bool:
+def _is_sorted(columns: Array) -> Array:
     steps = np.diff(columns, axis=0)
-    return np.any((steps > 0).any(axis=0) != (steps < 0).any(axis=0)).item()
+    return (steps > 0).any(axis=0) != (steps < 0).any(axis=0)
 
 
 def _runs(columns: Array) -> bool:

@@ -10,6 +10,7 @@ from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 
 import rmt_utils as rmt
+from rmt_utils._models.dependence import _may_matter
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -102,6 +103,13 @@ def test_time_judges_on_later_rows_in_whatever_order_they_come(rng):
     assert "later rows" in str(model.report())
     with pytest.warns(rmt.TheoryWarning, match="Neighbouring rows"):
         assert fitted(x, y).error_ > 5 * hopeful
+
+
+def test_a_series_is_noticed_by_its_other_columns_though_its_residuals_look_independent(rng):
+    hour, points = np.arange(600.0), rng.standard_normal((600, 8))
+    y, residuals = rng.standard_normal((2, 600, 1))
+    for other, is_series in (hour / 99 + points[:, 0], False), (points[:, 0].cumsum(), True):
+        assert _may_matter(np.c_[hour, other], points, y, residuals) == is_series
 
 
 def test_rows_sorted_by_their_target_are_not_taken_for_a_series():
