@@ -129,26 +129,19 @@ def _compare(
         measured=as_floats(measured, "measured"),
         tolerance=as_nonnegative(tolerance, "tolerance"),
     )
-    holds, worst = _judge((found - expected).ravel(), allowed.ravel(), relation)
-    return holds, {
+    signed = {">": found - expected, "<": expected - found}.get(relation, abs(found - expected))
+    slack = allowed - signed if relation == "=" else signed - allowed
+    fails = slack < 0 if relation == "=" else slack <= 0
+    scale = allowed if allowed.all() else max(slack.max(), np.finfo(float).tiny)
+    # Rounded, or floating-point noise would choose among entries that agree exactly.
+    worst = np.argmin(np.where(fails, slack, np.inf) if fails.any() else np.round(slack / scale, 2))
+    return not fails.any(), {
         "theory": _rounded(expected.flat[worst], allowed.flat[worst]),
         "measured": _rounded(found.flat[worst], allowed.flat[worst]),
         "rule": _RELATIONS[relation],
         "tolerance": f"{allowed.flat[worst]:.2g}",
         "entries": expected.size,
     }
-
-
-def _judge(gap: Array, allowed: Array, relation: str) -> tuple[bool, int]:
-    """Return whether every entry holds, and the entry that comes off worst."""
-    signed = {">": gap, "<": -gap}.get(relation, np.abs(gap))
-    slack = allowed - signed if relation == "=" else signed - allowed
-    fails = slack < 0 if relation == "=" else slack <= 0
-    if fails.any():
-        return False, int(np.argmin(np.where(fails, slack, np.inf)))
-    scale = allowed if allowed.all() else max(slack.max(), np.finfo(float).tiny)
-    # Rounded, or floating-point noise would choose among entries that agree exactly.
-    return True, int(np.argmin(np.round(slack / scale, 2)))
 
 
 def _rounded(value: float, tolerance: float) -> str:

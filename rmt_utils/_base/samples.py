@@ -60,11 +60,13 @@ def originals(x: Any, y: Array) -> Array:
     """Give each row a number, which its copies share unless chance explains them."""
     n, pieces = len(y), (x.indices, x.data) if sparse.issparse(x) else ()
     parts = [np.split(piece, x.indptr[1:-1]) for piece in pieces] or [x]
-    digests = [hash(tuple(a.tobytes() for a in row)) for row in zip(*parts, y, strict=True)]
-    numbers, distinct = pd.factorize(np.array(digests))
-    if (copies := n - len(distinct)) and not pieces:
-        # Rows of a few coarse columns coincide naturally, and will do so in new data too.
-        shares = (np.unique(column, return_counts=True)[1] / len(x) for column in x.T)
-        if copies < 100 * len(x) ** 2 / 2 * np.prod([share @ share for share in shares]):
-            return np.arange(len(x))
-    return numbers
+    inputs = np.array([hash(tuple(a.tobytes() for a in row)) for row in zip(*parts, strict=True)])
+    numbers = pd.factorize(inputs ^ np.array([hash(row.tobytes()) for row in y]))[0]
+    copies, sizes = n - 1 - numbers.max(), np.unique(inputs, return_counts=True)[1]
+    # Copies share their targets. Rows that only agree in x will recur in new data too.
+    if not copies or n - copies - len(sizes) > np.sum(sizes > 1) / 20:
+        return np.arange(n)
+    # So will rows of a few coarse columns, which coincide by chance.
+    shares = (np.unique(column, return_counts=True)[1] / n for column in (() if pieces else x.T))
+    by_chance = n**2 / 2 * np.prod([share @ share for share in shares]) * (not pieces)
+    return np.arange(n) if copies < 100 * by_chance else numbers

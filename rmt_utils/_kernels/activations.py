@@ -90,7 +90,9 @@ def as_activation(activation: str | Callable[[Array], Array]) -> Activation:
         return Activation(repr(activation), activation, partial(form, **vars(activation)))
     if callable(activation):
         function = partial(_call_checked, activation)
-        _require_entrywise(function)
+        probe = np.array([[-1.3, 0.4], [0.9, 2.1]])
+        if not np.isclose(function(probe.copy())[1, 0], function(probe[1:, :1])[0, 0], 1e-5, 0):
+            raise ValueError("activation is random or mixes its entries; act on each by itself.")
         return Activation(getattr(activation, "__name__", repr(activation)), function)
     require_choice(activation, "activation", NAMED)
     return NAMED[activation]
@@ -116,10 +118,3 @@ def _call_checked(function: Callable[[Array], Array], t: Array) -> Array:
             f"activation is not real and finite at all inputs up to {np.abs(t).max():.3g} in size; "
             "define it on the whole real line, or scale the data down."
         ) from error
-
-
-def _require_entrywise(function: Callable[[Array], Array]) -> None:
-    probe = np.array([[-1.3, 0.4], [0.9, 2.1]])
-    together, alone = function(probe.copy()), function(probe[1:, :1].copy())
-    if not np.isclose(together[1, 0], alone[0, 0], rtol=1e-5, atol=0):
-        raise ValueError("activation is random or mixes its entries; use a function of one number.")

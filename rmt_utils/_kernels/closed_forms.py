@@ -14,15 +14,11 @@ _PARALLEL = 1e-14
 
 def cosine(g: Array, a: Array, b: Array) -> Array:
     """Return the correlation, 0 for a zero vector and exactly ±1 for parallel ones."""
-    rho = g * _inverse_root(a)
-    rho *= _inverse_root(b)
+    rho = g * (1 / np.sqrt(np.where(a > 0, a, np.inf)))
+    rho *= 1 / np.sqrt(np.where(b > 0, b, np.inf))
     # arcsin would magnify a rounding error of 1e-16 at ±1 to 1e-8.
     np.copysign(1.0, rho, out=rho, where=np.abs(rho) > 1 - _PARALLEL)
     return rho
-
-
-def _inverse_root(a: Array) -> Array:
-    return 1 / np.sqrt(np.where(a > 0, a, np.inf))
 
 
 def linear(g: Array, a: Array, b: Array) -> Array:

@@ -49,7 +49,10 @@ def expand(function: Callable[[Array], Array], a: Array, terms: int, nodes: int)
     """Return the first ``terms`` coefficients for each of the squared norms ``a``."""
     require_memory(lambda n: terms * (2 * n + nodes), len(a), "A numerical kernel")
     xi, weights, density = _rule(nodes)
-    basis = _polynomials(xi, terms) * weights
+    basis = np.vstack([np.ones(nodes), xi, np.empty((terms - 2, nodes))])
+    for k in range(2, terms):
+        basis[k] = (xi * basis[k - 1] - np.sqrt(k - 1) * basis[k - 2]) / np.sqrt(k)
+    basis *= weights
     # Alternating signs give the difference from the rule with every other node.
     signs = (-1.0) ** np.arange(nodes)
     coefficients, energies = np.empty((terms, len(a))), np.empty((2, len(a)))
@@ -76,14 +79,6 @@ def _rule(nodes: int) -> tuple[Array, Array, Array]:
     xi = _CROWDING * np.logaddexp(0, u)
     density = np.sqrt(2 / np.pi) * np.exp(-xi * xi / 2)  # of |ξ|
     return xi, density * _CROWDING * special.expit(u) * step, density
-
-
-def _polynomials(xi: Array, terms: int) -> Array:
-    values = np.ones((terms, len(xi)))
-    values[1] = xi
-    for k in range(2, terms):
-        values[k] = (xi * values[k - 1] - np.sqrt(k - 1) * values[k - 2]) / np.sqrt(k)
-    return values
 
 
 def series(

@@ -39,8 +39,11 @@ def spectral_clustering(
     if matrix.shape == (n, n):
         require_memory(lambda n: 4 * n * n, n, "spectral_clustering")
     inputs.require_symmetric(matrix, "matrix")
-    n_clusters = _at_most(n, n_clusters, "n_clusters")
-    n_vectors = n_clusters if n_vectors is None else _at_most(n, n_vectors, "n_vectors")
+    n_clusters = inputs.as_count(n_clusters, "n_clusters")
+    n_vectors = n_clusters if n_vectors is None else inputs.as_count(n_vectors, "n_vectors")
+    for name, count in ("n_clusters", n_clusters), ("n_vectors", n_vectors):
+        if count > n:
+            raise ValueError(f"{name} is {count} but matrix has {n} samples; use at most {n}.")
     restarts = inputs.as_count(restarts, "restarts")
     if start is not None:
         names, groups = inputs.as_labels(start, "start", matrix, "matrix")
@@ -80,10 +83,3 @@ def _degrees(matrix: Array) -> Array:
             f"Sample {degrees.argmin()} of matrix is similar to none; widen the kernel."
         )
     return degrees
-
-
-def _at_most(n: int, value: int, name: str) -> int:
-    count = inputs.as_count(value, name)
-    if count > n:
-        raise ValueError(f"{name} is {count} but matrix has {n} samples; use at most {n}.")
-    return count

@@ -99,11 +99,13 @@ class Noise:
         self.trees.set_params(random_state=0).fit(self._inputs(x, predicted), sizes)
         # A row's size comes from the trees that did not see it, so its ratio is like a new row's.
         self.ratios = residuals / self._scale(self.trees.oob_prediction_)
+        if rows.times.any():  # the next drift may have either sign
+            self.ratios *= (-1) ** np.arange(len(rows))[:, None]
 
     def interval(self, x: Array, predicted: Array, coverage: float) -> Array:
         """Return the limits, of shape (m, d, 2), that leave equal shares of the ratios outside."""
-        n = len(self.ratios)
-        if not 0 < coverage <= (most := 1 - 2 / (n + 1)):
+        most = 1 - 2 / ((n := len(self.ratios)) + 1)
+        if not 0 < coverage <= most:
             raise ValueError(f"coverage is {coverage:g}; {n:,} rows vouch for 0 to {most:.4f}.")
         tails = 0.5 + np.array([-1, 1]) * coverage * (n + 1) / (2 * n)
         ends = np.quantile(self.ratios, tails, 0, method="inverted_cdf", weights=self.weights)

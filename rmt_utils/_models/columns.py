@@ -19,6 +19,7 @@ _TIME_NAME = re.compile(r"(?i)(.*[ _.-])?(year|month|week|day|date|hour|time|per
 _SAVED_INDEX = re.compile(r"Unnamed: \d+(\.\d+)?|level_0|")
 _MEASURE = re.compile(r"[kcmμ]?[mgl]|[$€£¥₹%k]|m?s|min|h|in|ft|mi|lb|oz|°[cf]|[kmgt]b")
 _ORDERS = {"day first", "month first"}
+_SHORT_YEAR = r"^\d\d?([/.-])\d\d?\1\d\d\b"
 _MOSTLY = 0.8  # of its entries must be numbers or dates, for a column of text to be read as such
 _ENOUGH = 20  # rows, below which no column is taken for an identifier by its values alone
 MISSING = {"", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "nan", "null", "none", "<na>"}
@@ -83,9 +84,10 @@ def habits(column: pd.Series) -> set[str]:
     words = [as_word(entry) for entry in distinct if isinstance(entry, str)]
     is_read = ~np.isnan([[as_amount(word, mark)[0] for word in words] for mark in ".,"])
     more = np.diff(is_read.sum(axis=1))[0] * (is_read.any(axis=0).sum() > len(words) / 2)
-    # 12.500 beside 950: a writer of decimals who kept those zeros would have put 950.000.
-    more = more or all(any(re.fullmatch(a, w) for w in words) for a in (r"\d+\.\d\d0", r"\d+"))
     found = {"," if more > 0 else "."} if more else set()
+    # 12.500 beside 950: a writer of decimals who kept those zeros would have put 950.000.
+    if all(any(re.fullmatch(a, word) for word in words) for a in (r"\d+\.\d\d0", r"\d{3}")):
+        found.add("thousands, perhaps")
     for date in filter(None, map(SLASHED.fullmatch, words)):
         found |= {"day first"} if int(date[1]) > 12 or date[2] == "." else set()
         found |= {"month first"} if int(date[3]) > 12 else set()
@@ -99,11 +101,18 @@ def examine(name: Any, column: pd.Series, keep: bool, own: set, others: set) -> 
     if _SAVED_INDEX.fullmatch(str(name)) and not keep:
         return Reading("ignored"), "has no name, as a saved index has none, and is left out"
     marks, orders = (own & kind or others & kind for kind in ({".", ","}, _ORDERS))
-    reading = _choose(name, column, "," if marks == {","} else ".", orders)
+    has_comma = marks == {","} or (not marks and "thousands, perhaps" in own)
+    reading = _choose(name, column, "," if has_comma else ".", orders)
     if reading.kind == "category":
         return _examine_words(name, column, keep)
     values, is_text = read(column, reading), column.dtype.kind == "O"
     given, notes, lost = values[~np.isnan(values[:, 0]), 0], [], unread(column, values)
+    # An example shows the reading of text that is more than plain digits, or has a short year.
+    odd = rf"(?i)[^\d\se+{'' if has_comma else '.'}-]" if reading.kind == "number" else _SHORT_YEAR
+    for i, entry in enumerate(column[:2000] if is_text else ()):
+        if isinstance(entry, str) and re.search(odd, entry) and np.isfinite(value := values[i, 0]):
+            shown = f"{value:.10g}" if reading.kind == "number" else np.datetime64(int(value), "s")
+            notes += [f"{entry!r} is read as {shown}"] * (not notes)
     if reading.kind == "number":
         if not keep and _is_identifier(str(name), given):
             return Reading("ignored"), "looks like an id or a row number, and is left out"
@@ -113,9 +122,6 @@ def examine(name: Any, column: pd.Series, keep: bool, own: set, others: set) -> 
                 f"{name!r} holds numbers such as {given[0]:.3f}, but other columns have decimal "
                 "commas, so its points may mark thousands; read the file with dtype=str."
             )
-        plain = each(column, _plain_number) if is_text else values[:, 0]
-        for i in np.flatnonzero(~np.isnan(values[:, 0]) & (plain != values[:, 0]))[:1]:
-            notes.append(f"{column.iloc[i]!r} is read as {values[i, 0]:.10g}")
         # Small whole numbers can add up to the last by chance, so it must also stand out.
         stands_out = len(given) >= _ENOUGH and abs(given[-1]) > 2 * np.abs(given[:-1]).max()
         if stands_out and np.isclose(given[-1], given[:-1].sum(), rtol=1e-3, atol=0):
@@ -124,13 +130,6 @@ def examine(name: Any, column: pd.Series, keep: bool, own: set, others: set) -> 
         notes.append(f"{len(lost):,} entries are taken for missing, first {entry!r} in row {row}")
     note = "; ".join([f"holds {reading.kind}s{' as text' * is_text}", *notes]) if notes else ""
     return reading._replace(strays=frozenset(map(as_word, lost))), note
-
-
-def _plain_number(entry: Any) -> float:
-    try:
-        return float(entry)
-    except (TypeError, ValueError):
-        return np.nan if isinstance(entry, str) else as_amount(entry, ".")[0]
 
 
 def _choose(name: Any, column: pd.Series, decimal: str, orders: set[str]) -> Reading:
@@ -142,7 +141,8 @@ def _choose(name: Any, column: pd.Series, decimal: str, orders: set[str]) -> Rea
     enough = max(_MOSTLY * counts.sum(), 1)
     if counts[~np.isnan([value for value, _ in amounts])].sum() >= enough:
         units = {unit[:2] + unit[2:].rstrip("s"): unit for _, unit in amounts if unit}
-        if len(measures := sorted(filter(_MEASURE.fullmatch, units))) > 1:
+        is_bare = {"k", "m", "%"} & units.keys() and any(abs(a) > 0 and not b for a, b in amounts)
+        if len(measures := sorted(filter(_MEASURE.fullmatch, units)) + [""] * bool(is_bare)) > 1:
             raise ValueError(
                 f"{name!r} mixes the units {measures[0]!r} and {measures[1]!r}; convert it to one, "
                 "or give it the dtype 'category'."

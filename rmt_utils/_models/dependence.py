@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from .._base import Array, blocks, warn
-from .rows import Rows
+from .rows import Rows, warn_of_copies
 from .scaler import Scaler
 from .trials import Trial, Tuned
 
@@ -35,9 +35,9 @@ def shuffled(rows: Rows, points: Array, rng: np.random.Generator) -> Rows:
 def _near_copies(points: Array, y: Array) -> Array:
     """Give the rows numbers, alike within tight clusters that have empty space around them."""
     y = (y[:, :8] - y[0, :8]) / (np.ptp(y) or 1)
-    points = np.c_[points, y / (np.linalg.norm(y.std(axis=0)) or 1)]
-    # Rows of a few coarse columns coincide naturally, and will do so in new data too.
-    kept, cells = np.unique(points.round(12), axis=0, return_inverse=True)
+    # Rows that agree exactly in x are natural here: true copies have been merged.
+    _, first, cells = np.unique(points.round(12), True, True, axis=0)
+    kept = np.c_[points, y / (np.linalg.norm(y.std(axis=0)) or 1)][first]
     if (m := len(kept)) < 40:
         return np.arange(len(y))
     around = (tree := KDTree(kept)).query(kept[:: m // 200 + 1], k=min(m // 4, 40))[0][:, 1:]
@@ -47,10 +47,7 @@ def _near_copies(points: Array, y: Array) -> Array:
         if near >= max(10, len(around) / 20) and wider < 1.5 * near:
             pairs = tree.query_pairs(radius, output_type="ndarray").T
             count, labels = connected_components(sparse.coo_array((1 + pairs[0], pairs), (m, m)))
-            warn(
-                f"X has near copies: its {len(y):,} rows form {count:,} clusters. Each is left out "
-                "whole, so error_ is for rows unlike these. Pass groups to say otherwise."
-            )
+            warn_of_copies("near copies", len(y), count)
             return labels[cells.ravel()]
     return np.arange(len(y))
 
@@ -72,8 +69,8 @@ def judged_in_order(best: Tuned, rows: Rows, points: Array) -> tuple[Rows, Array
     if error < 1.1 * control + 2 * noise:
         return rows, outputs
     warn(
-        "Neighbouring rows are alike, and later ones are harder to predict, so error_ is for later "
-        "rows. Pass time or groups to tune for that too; if the order means nothing, shuffle them."
+        "Neighbouring rows are alike, and later ones are harder to predict, so all answers are for "
+        "later rows. Pass time or groups to tune for that; if their order is idle, shuffle them."
     )
     timed, outputs = forward(ranks, ranks < 1)
     return replace(timed, y=rows.y), outputs
@@ -94,7 +91,8 @@ def _may_matter(x: Array, points: Array, y: Array, residuals: Array) -> bool:
 
 def _is_sorted(columns: Array) -> Array:
     steps = np.diff(columns, axis=0)
-    return (steps > 0).any(axis=0) != (steps < 0).any(axis=0)
+    ups, downs = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
+    return np.maximum(ups, downs) > 10 * np.minimum(ups, downs)  # a few rows may be out of place
 
 
 def _runs(columns: Array) -> bool:

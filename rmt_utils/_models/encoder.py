@@ -190,4 +190,6 @@ def _as_frame(X: Any) -> pd.DataFrame:
     if table.columns.has_duplicates:
         twice = table.columns[table.columns.duplicated()][0]
         raise ValueError(f"X has two columns named {twice!r}; rename one.")
+    for name in table.columns[[isinstance(entry, list | dict | set) for entry in table.iloc[0]]]:
+        raise ValueError(f"{name!r} holds lists or the like; give it one value a row, or drop it.")
     return table.infer_objects()

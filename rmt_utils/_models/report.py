@@ -50,7 +50,8 @@ def describe(model: Any) -> Iterator[Any]:
     if curve:
         errors = (map(unit, part) for part in (curve.errors, curve.low, curve.high))
         yield "The error with fewer rows, and a forecast for more, with 90% intervals:"
-        yield _table("rows|error|from|to", zip(curve.sizes, *errors, strict=True))
+        counts = map("{:,}".format, curve.sizes)
+        yield _table("rows|error|from|to", zip(counts, *errors, strict=True))
 
     names = pd.Index(answers.columns, tupleize_cols=False)
     shares = pd.Series(model.feature_importances_).groupby(names, sort=False).sum().nlargest(5)

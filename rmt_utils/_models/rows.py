@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .._base import Array, as_labels, class_index, holds_text, originals
+from .._base import Array, as_labels, class_index, holds_text, originals, warn
 from .search import mean_and_error
 
 _LEAST_IN_CLASS = 20  # rows of a rare class that a subsample keeps
@@ -75,6 +75,13 @@ class Rows:
         return places, replace(rows, weights=rows.weights / favour[index[places]])
 
 
+def warn_of_copies(kind: str, n: int, count: int) -> None:
+    warn(
+        f"X has {kind}: its {n:,} rows form {count:,} clusters. Each is left out whole, so error_ "
+        "is for rows unlike these. Pass groups to say otherwise: numpy.arange(n) if they recur."
+    )
+
+
 def distinct_rows(x: Array, y: Array, weights: Array, groups: Any, time: Any) -> tuple[Rows, Array]:
     """Merge exact copies and drop rows of no weight. Also give each row's stand-in, or else -1."""
     n, used, name = len(y), np.flatnonzero(weights), "groups" if time is None else "time"
@@ -89,6 +96,8 @@ def distinct_rows(x: Array, y: Array, weights: Array, groups: Any, time: Any) ->
     _, first, numbers = np.unique(numbers, return_index=True, return_inverse=True)
     if len(index := used[first]) < 2:
         raise ValueError("X has 1 sample that counts; leaving one out needs at least 2.")
+    if len(index) < 0.9 * len(used):
+        warn_of_copies("copies", len(used), len(index))
     stand_ins, labels, times = np.full(n, -1), labels[index], np.zeros(len(index))
     stand_ins[used] = index[numbers]
     if time is not None:  # stretches of time are then the groups, when the scales are learnt

@@ -93,17 +93,17 @@ class Scaler:
         """Return the row and the column of an entry that is wild, if any is."""
         if self.limits.size and not sparse.issparse(x):
             ends = np.array([x.min(axis=0), x.max(axis=0)])
-            wild = is_wild(ends, self.limits)
+            wild = is_wild(ends, self.limits, reach := 10 if self.extrapolates else 2)
             if x.shape[1] >= MANY_COLUMNS:  # a pixel that is seldom lit is no cause for alarm
                 wild &= (ends < self.limits.min()) | (ends > self.limits.max())
             for j in np.flatnonzero(wild.any(axis=0)):
-                return int(is_wild(x[:, j], self.limits[:, j]).argmax()), int(j)
+                return int(is_wild(x[:, j], self.limits[:, j], reach).argmax()), int(j)
         return None
 
     def features(self, x: Array) -> Array:
         """Return the columns and ramps, before they are centred and scaled."""
         (low, high), x = self.limits, dense(x)
-        past = (high - low) * (2 * ~is_wild(x, self.limits) if self.extrapolates else 1 / 4)
+        past = (high - low) * (10 * ~is_wild(x, self.limits, 10) if self.extrapolates else 1 / 4)
         x = np.clip(x, low - past, high + past)
         tame = x if self.taming is None else np.arcsinh((x - self.taming[0]) / self.taming[1])
         columns, feet, tops = self.ramps
@@ -128,10 +128,10 @@ class Scaler:
         return replace(self, ramps=np.array([owners, edges[:, :-1][rises], edges[:, 1:][rises]]))
 
 
-def is_wild(x: Array, limits: Array) -> Array:
-    """Mark the entries that lie outside their column's range by over twice its length."""
+def is_wild(x: Array, limits: Array, reach: int = 2) -> Array:
+    """Mark the entries that are outside their column's range by ``reach`` times its length."""
     low, high = limits
-    return (np.abs(x - (low + high) / 2) > 2.5 * (high - low)) & (high > low)
+    return (np.abs(x - (low + high) / 2) > (reach + 0.5) * (high - low)) & (high > low)
 
 
 def tame_range(x: Array, sample: Array, used: Array) -> Array:

@@ -132,7 +132,8 @@ def mean_and_error(values: Array, weights: Array, groups: Any = None) -> tuple[f
     """Return a weighted mean, and its standard error over the samples or over their groups."""
     mean = np.average(values, weights=weights)
     groups = np.arange(len(values)) if groups is None else groups
-    spread = np.hypot.reduce(np.bincount(groups, weights * (values - mean))) / weights.sum()
+    swings = weights * (values - mean) / weights.sum()  # a few groups may cancel by luck
+    spread = max(np.hypot.reduce(np.bincount(groups, swings)), np.hypot.reduce(swings))
     count = len(np.unique(groups[weights > 0]))
     return float(mean), float(spread * np.sqrt(count / max(count - 1, 1)))
 

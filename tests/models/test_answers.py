@@ -58,7 +58,32 @@ def test_near_copies_are_left_out_together_and_exact_ones_are_weights(rng):
         model = fitted(x[rows] + 1e-3 * rng.standard_normal((600, 8)), y[rows])
     assert_honest(model, x[200:], y[200:])
     once = fitted(x[:200], y[:200]).left_out_predictions_
-    assert_allclose(fitted(x[rows], y[rows]).left_out_predictions_, once[rows], atol=1e-4)
+    with pytest.warns(rmt.TheoryWarning, match="has copies: its 600 rows form 200 clusters"):
+        assert_allclose(fitted(x[rows], y[rows]).left_out_predictions_, once[rows], atol=1e-4)
+
+
+def test_rows_that_recur_with_other_targets_are_no_copies(rng):
+    shop = rng.integers(40, size=1400)
+    joined, prices = rng.standard_normal((40, 5))[shop], rng.uniform(5, 100, 40)[shop]
+    y = prices + rng.standard_normal(1400)
+    for x in joined, np.eye(40)[shop]:
+        assert fitted(x[:400], y[:400]).error_ < 2
+    labels = (prices > 50) ^ (rng.random(1400) < 0.05)
+    assert rmt.RandomFeatureClassifierCV(1).fit(joined[:400], labels[:400]).error_ < 0.12
+
+
+def test_a_few_times_still_give_a_standard_error(rng):
+    x = rng.standard_normal((200, 2))
+    model = fitted(x, 2 * x[:, 0] + rng.standard_normal(200), time=np.arange(200) // 67)
+    assert model.standard_error_ > model.error_ / 200**0.5
+
+
+def test_a_few_rows_out_of_place_leave_a_file_sorted(rng):
+    x = rng.standard_normal((300, 2))
+    y = np.sin(2 * x[:, 0]) + x[:, 1] + 0.3 * rng.standard_normal(300)
+    for key in y, x[:, 0]:
+        rows = np.r_[np.delete(key.argsort(), [70, 150]), key.argsort()[[70, 150]]]
+        assert fitted(x[rows], y[rows]).error_ == pytest.approx(fitted(x, y).error_)
 
 
 def test_groups_steer_the_tuning_and_the_error_through_a_pipeline(rng, visits):

@@ -131,7 +131,7 @@ def read(values, **others):
 
 
 @pytest.mark.parametrize(
-    "style", ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%Y", "%B %d, %Y"]
+    "style", ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%Y", "%B %d, %Y"]
 )
 def test_a_date_gives_its_time_weekday_and_month_however_it_is_written(table, rng, style):
     days = pd.to_datetime("2024-01-01") + pd.to_timedelta(offsets := rng.integers(0, 99, N), "D")
@@ -174,13 +174,19 @@ def test_the_decimal_mark_comes_from_the_column_or_the_table():
     assert read(["0,516", "0,250", "1,125"]) == [0.516, 0.25, 1.125]
     assert read(["59.222", "800"], w=["1,5", "2,25"]) == [59222, 800]
     assert read(["59.222", "12.500", "950"]) == [59222, 12500, 950] and read(["４７．５"]) == [47.5]
+    assert read(["4.650", "0"]) == [4.65, 0] and read(["4.650", "100"], w=["1.5"] * 2)[0] == 4.65
     assert read(["59.222", "800"], w=["1.5", "2.25"]) == [59.222, 800]
     with pytest.raises(ValueError, match=r"'v' holds numbers such as 59\.222.*dtype=str"):
         read([59.222, 800], w=["1,5", "2,25"])
 
 
 def test_mixed_units_are_refused_but_plurals_and_ordinals_are_not():
-    for column in ["2 m", "3 m", "4 m", "5 m", "500 mm"], ["$5", "€6"]:
+    for column in (
+        ["2 m", "3 m", "4 m", "5 m", "500 mm"],
+        ["$5", "€6"],
+        ["950", "1.2k"],
+        ["0.5", "50%"],
+    ):
         with pytest.raises(ValueError, match="'v' mixes the units"):
             read(column)
     assert read(["1 year", "2 years"]) == [1, 2] and read(["1st", "2nd"]) == ["1st", "2nd"]
@@ -218,6 +224,13 @@ def test_hundreds_of_categories_all_count(rng):
     model = make_pipeline(rmt.TableEncoder(), rmt.RandomFeatureRidgeCV(1, max_samples=300))
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         assert model.fit(frame[:2000], y[:2000]).score(frame[2000:], y[2000:]) > 0.9
+
+
+def test_a_short_year_is_reported_and_a_list_is_refused():
+    with pytest.warns(UserWarning, match="'25/12/55' is read as 2055-12-25"):
+        encoded(pd.DataFrame({"born": ["25/12/55", "13/06/72"]}))
+    with pytest.raises(ValueError, match="'v' holds lists"):
+        read([[1], [2]])
 
 
 def test_consecutive_years_are_no_id(table):

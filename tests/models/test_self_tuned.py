@@ -118,6 +118,11 @@ def test_a_wild_entry_is_named_and_does_no_harm(line):
     assert model.score(x, y) > 0.98 and model.suspects()[0] == 5
 
 
+def test_a_line_is_followed_well_past_the_data(line):
+    model = rmt.RandomFeatureRidgeCV(1).fit(*line)
+    assert model.predict(pd.DataFrame({"a": [30], "b": [0]})) == pytest.approx(30, rel=0.02)
+
+
 def test_a_rare_flag_does_not_rule_the_distance(rng):
     x = np.c_[rng.standard_normal(500), np.arange(500) == 7]
     scaled = rmt.RandomFeatureRidgeCV(1).fit(x, x[:, 0]).scaler_.transform(x)
