@@ -218,7 +218,10 @@ def _hardware() -> dict[str, str]:
         "Memory": f"{psutil.virtual_memory().total / 2**30:.0f} GiB",
         "System": f"{platform.system()} {platform.machine()}, Python {platform.python_version()}",
         "BLAS": ", ".join(sorted(blas)) or "unknown",
-        **{name: _version(name) for name in ("numpy", "scipy", "scikit-learn", "freealg")},
+        **{
+            name: _version(name)
+            for name in ("numpy", "scipy", "scikit-learn", "lightgbm", "freealg")
+        },
     }
 
 
