@@ -63,7 +63,7 @@ class Table(NamedTuple):
         x = self.x.copy()
         for name, day in self.x.select_dtypes("datetime").items():
             x[name] = (day - pd.Timestamp(0)).dt.days
-            x[f"{name}_weekday"], x[f"{name}_month"] = day.dt.weekday, day.dt.month
+            x[f"{name}_weekday"], x[f"{name}_month"] = day.dt.day_of_week, day.dt.month
         return self._replace(x=x)
 
     def losses(self, model: Any) -> Array:

@@ -34,11 +34,8 @@ def signal_and_rival(matrix: ArrayLike, labels: ArrayLike) -> tuple[float, float
     times the mean entry within a class, off the diagonal, less the mean between the classes. Its
     rival is the largest eigenvalue among vectors that sum to 0 on each class.
     """
-    inputs.require_symmetric(matrix := inputs.as_floats(matrix, "matrix"), "matrix")
-    labels = inputs.as_labels(labels, "labels", matrix, "matrix", min_count=2)[1]
-    if len(sizes := np.bincount(labels).tolist()) != 2 or sizes[0] != sizes[1]:
-        raise ValueError(f"labels has classes of sizes {sizes}; pass two of equal size.")
-    require_memory(lambda n: 4 * n * n, n := len(labels), "signal_and_rival")
+    matrix, labels = _two_equal_classes(matrix, labels)
+    n = len(labels)
     same = labels[:, None] == labels
     within = matrix[same & ~np.eye(n, dtype=bool)].mean()
     between = matrix[~same].mean()
@@ -60,10 +57,11 @@ def clustering_trials(
     restarts: int = 10,
     n_vectors: int | None = None,
 ) -> dict[str, Array]:
-    r"""Cluster random samples by :math:`P \sigma(WX)^\top \sigma(WX) P / N`, where P centres them.
+    r"""Cluster random samples through random features, run after run.
 
-    It returns, by activation, the `matched_accuracy` of each run in per cent. With one integer
-    `rng` and one n, all calls see the same samples, and at one width the same weights.
+    A run clusters the centred :math:`\sigma(WX)^\top \sigma(WX) / N`. The result holds each run's
+    `matched_accuracy` in per cent, by activation. With one integer `rng` and one n, all calls see
+    the same samples, and at one width the same weights.
 
     Parameters
     ----------
@@ -114,6 +112,16 @@ def gap_to_published(
     spread = ours.std(axis=0, ddof=1)  # of one run
     error = spread * np.sqrt(1 / len(ours) + 1 / count)
     return ours.mean(axis=0) - theirs, error
+
+
+def _two_equal_classes(matrix: ArrayLike, labels: ArrayLike) -> tuple[Array, Array]:
+    matrix = inputs.as_floats(matrix, "matrix")
+    inputs.require_symmetric(matrix, "matrix")
+    _, index = inputs.as_labels(labels, "labels", matrix, "matrix", min_count=2)
+    if len(sizes := np.bincount(index).tolist()) != 2 or sizes[0] != sizes[1]:
+        raise ValueError(f"labels has classes of sizes {sizes}; pass two of equal size.")
+    require_memory(lambda n: 4 * n * n, len(index), "signal_and_rival")
+    return matrix, index
 
 
 def _split_pool(x: ArrayLike, labels: ArrayLike, n: int, width: int | None) -> list[Array]:

@@ -106,7 +106,8 @@ def examine(name: Any, column: pd.Series, keep: bool, own: set, others: set) -> 
     if reading.kind == "category":
         return _examine_words(name, column, keep)
     values, is_text = read(column, reading), column.dtype.kind == "O"
-    given, notes, lost = values[~np.isnan(values[:, 0]), 0], [], unread(column, values)
+    given, lost = values[~np.isnan(values[:, 0]), 0], unread(column, values)
+    notes: list[str] = []
     # An example shows the reading of text that is more than plain digits, or has a short year.
     odd = rf"(?i)[^\d\se+{'' if has_comma else '.'}-]" if reading.kind == "number" else _SHORT_YEAR
     for i, entry in enumerate(column[:2000] if is_text else ()):

@@ -94,7 +94,13 @@ class Solution(NamedTuple):
 
 
 def predict(
-    train: Spectrum, pool: LeftOut, size: int, ridge: float, width: float, rates: bool, rtol: float
+    train: Spectrum,
+    pool: LeftOut,
+    size: int,
+    ridge: float,
+    width: float,
+    rates: bool,
+    rtol: float = 1e-5,
 ) -> Solution:
     """Solve at one setting; only for ``rates`` are there full covariances between the outputs.
 

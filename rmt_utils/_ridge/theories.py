@@ -204,7 +204,7 @@ class SampleTheory:
         for setting in progress(list(np.broadcast(sizes, ridges, widths)), "SampleTheory"):
             # Errors and rates are often wanted at one setting, so the last solution is kept.
             if (key := (*setting, rates)) not in self._last:
-                self._last = {key: by_size.predict(self._train, self._pool, *key, rtol=1e-5)}
+                self._last = {key: by_size.predict(self._train, self._pool, *key)}
             found.append(self._last[key])
         vouch(np.hstack([each.scores.standing for each in found]), size=sizes, ridge=ridges)
         return sizes.shape, found

@@ -135,7 +135,7 @@ def read(values, **others):
 )
 def test_a_date_gives_its_time_weekday_and_month_however_it_is_written(table, rng, style):
     days = pd.to_datetime("2024-01-01") + pd.to_timedelta(offsets := rng.integers(0, 99, N), "D")
-    expected = encoded(table.assign(day=offsets, weekday=days.weekday, month=days.month))
+    expected = encoded(table.assign(day=offsets, weekday=days.day_of_week, month=days.month))
     for column in days, days.strftime(style), days.date, days.to_period("D"):
         assert_allclose(encoded(table.assign(day=column)), expected, atol=1e-9)
 
