@@ -49,7 +49,8 @@ def example(kind):
 
 def test_every_parameter_exists(page):
     documented = list(listed(page, "Parameters"))
-    assert len(documented) > 50
+    sources = (path.read_text("utf-8") for path in (ROOT / "rmt_utils").rglob("*.py"))
+    assert len(documented) >= sum(text.count("    Parameters\n") for text in sources) > 0
     for item, names in documented:
         assert set(names) <= set(inspect.signature(item).parameters), item
 
