@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from ._reader import MODE
-from ._reader.wording import SCRIPT, explorer_html
+from ._reader.sliders import SCRIPT, explorer_html
 from .plotting import _display_figure, _png, _screen_width, figure
 
 __all__ = ["Slider", "explore"]

@@ -1,10 +1,8 @@
-"""A check's record in words, and an explorer as HTML that needs no kernel."""
+"""A check's record, put into words."""
 
-import json
 import re
 from collections.abc import Sequence
 from html import escape
-from importlib.resources import files
 from typing import Any
 
 Record = dict[str, Any]
@@ -23,7 +21,6 @@ _NOTE = (
     "margin:0.4em 0;padding:0.5em 0.8em;border-left:3px solid #c90;"
     "background-color:rgba(204,153,0,0.1)"
 )
-SCRIPT = files(__package__).joinpath("explorer.js")
 
 
 def reference(record: Record) -> str:
@@ -80,17 +77,3 @@ def requoted(sentences: Sequence[str], new: dict[str, str], known: dict[str, str
         for sentence in sentences
         if (keys := set(_PLACE.findall(sentence))) & new.keys() and keys <= known.keys()
     ]
-
-
-def explorer_html(
-    picture: str, sliders: Sequence[dict[str, Any]], frames: Sequence[str] = ()
-) -> str:
-    """Return a picture and its settings; `SCRIPT` adds sliders over the frames' addresses."""
-    settings = "".join(
-        f'<label data-values="{escape(json.dumps(slider["values"]))}" '
-        f'data-start="{slider["start"]}" style="display:block;text-align:center">'
-        f"<span>{escape(slider['label'])}</span> "
-        f"<output>{escape(slider['values'][slider['start']])}</output></label>"
-        for slider in sliders
-    )
-    return f'<div class="rmt-explorer" data-frames="{" ".join(frames)}">{picture}{settings}</div>'

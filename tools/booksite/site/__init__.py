@@ -8,7 +8,7 @@ from sphinx.config import Config
 from sphinx.writers.html5 import HTML5Translator
 from sphinx_exercise.nodes import solution_node
 
-from rmt_utils._reader.wording import SCRIPT
+from rmt_utils._reader.sliders import SCRIPT
 
 from ..numbering import box_parts
 from ..stored import rewrite_on_reading

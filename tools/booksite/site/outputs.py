@@ -11,7 +11,7 @@ from sphinx.application import Sphinx
 from sphinx.util.osutil import relative_uri
 
 from rmt_utils._reader import wording
-from rmt_utils._reader.wording import explorer_html
+from rmt_utils._reader.sliders import explorer_html
 
 from ...chapters import has_tag
 from .. import stored
