@@ -12,7 +12,7 @@ from sklearn.utils.extmath import row_norms
 
 from .._base import Array
 from .._kernels.matrices import dense
-from .._ridge.forecast import SMALLEST, Curve, Point
+from .._ridge.forecast import LEAST_POOL, SMALLEST, Curve, Point
 from .calibration import Noise, Odds
 from .rows import Rows
 from .scaler import Scaler, plain_scalers
@@ -49,7 +49,7 @@ class Answers:
     def forget_samples(self) -> None:
         """Answer everything now, so that the model need not keep them."""
         names = ["search", "importances"] + ["noise"] * (self.odds is None)
-        for name in names + ["curve"] * (self.size >= 8 * SMALLEST):
+        for name in names + ["curve"] * (self.size >= LEAST_POOL):
             getattr(self, name)
         del self.x
 

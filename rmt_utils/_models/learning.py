@@ -10,7 +10,7 @@ from .._base.classes import find_classes
 from .._kernels.layers import ActivationLike
 from .._kernels.matrices import Kernel
 from .._numerics.scores import vouch
-from .._ridge.forecast import HORIZON, SMALLEST, Curve, anchors, best_point
+from .._ridge.forecast import HORIZON, LEAST_POOL, SMALLEST, Curve, anchors, best_point
 from .._ridge.problem import as_problem
 from .._ridge.theories import as_pool
 
@@ -121,8 +121,8 @@ class LearningCurve:
 
 def as_sizes(sizes: ArrayLike | None, pool_size: int) -> Array:
     """Return the sizes asked for, or the usual ones."""
-    if pool_size < 8 * SMALLEST:
-        raise ValueError(f"x has {pool_size} samples; a curve needs at least {8 * SMALLEST}.")
+    if pool_size < LEAST_POOL:
+        raise ValueError(f"x has {pool_size} samples; a curve needs at least {LEAST_POOL}.")
     if sizes is None:
         doubling = np.round(pool_size * 2.0 ** np.arange(-5, 4)).astype(int)
         return doubling[doubling >= min(40, anchors(pool_size)[0])]

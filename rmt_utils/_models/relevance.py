@@ -39,7 +39,8 @@ class Learnt(NamedTuple):
 
 def learn(x: Array, rows: Rows, standard: Scaler, tame: Scaler) -> tuple[Learnt, Learnt]:
     """Return gains for the tamed columns with ramps, and for the standardised columns alone."""
-    columns, others = tame.map(x), [rows.folds() != fold for fold in np.unique(rows.folds())]
+    columns, folds = tame.map(x), rows.folds()
+    others = [folds != fold for fold in np.unique(folds)]
     start = State(np.full(x.shape[1], _LENGTH))
     states = [_steps(columns[part], rows[part], start, 2, -np.inf) for part in others]
     gains = np.array([state.gains for state in states])

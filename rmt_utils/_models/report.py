@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._ridge.forecast import SMALLEST
+from .._ridge.forecast import LEAST_POOL
 
 
 class Report(list):
@@ -31,7 +31,7 @@ def describe(model: Any) -> Iterator[Any]:
     rows = "later rows" if answers.rows.times.any() else "new rows"
     rows = "new groups of rows" if rows == "new rows" and answers.rows.is_grouped else rows
     sizes = np.round(answers.size * np.array([0.5, 1, 2, 8]))
-    curve = model.learning_curve(sizes) if answers.size >= 8 * SMALLEST else None
+    curve = model.learning_curve(sizes) if answers.size >= LEAST_POOL else None
     ends = np.maximum(error + 1.645 * model.standard_error_ * np.array([-1, 1]), 0)
     low, high = map(unit, (curve.low[1], curve.high[1]) if curve else ends)
     guessing = f"Always guessing has {unit(model.baseline_)}."

@@ -53,7 +53,8 @@ class Rows:
             return [(era < k if k else era > 0, era == k) for k in range(era.max() + 1)]
         if np.bincount(self.groups).max() <= _LARGEST_GROUP:
             return []
-        return [(self.folds(5) != k, self.folds(5) == k) for k in np.unique(self.folds(5))]
+        folds = self.folds(5)
+        return [(folds != k, folds == k) for k in np.unique(folds)]
 
     @property
     def guess(self) -> Array:

@@ -53,7 +53,7 @@ class Selection:
 
     def _candidates(self, common: Scaler, *own: Scaler) -> Iterator[Tuned]:
         rows, given, per_feature = self.rows, self.options.activations, self.options.per_feature
-        own, least = own * (per_feature is not False), np.inf
+        own, least = () if per_feature is False else own, np.inf
         is_wide = per_feature is None and self.x.shape[1] >= MANY_COLUMNS
         plain = [common] * (is_wide or not own) + list(own[:1])
         for scaler in plain:
@@ -68,7 +68,7 @@ class Selection:
 
     def _with_learnt_scales(self, ramps: Learnt, columns: Learnt) -> Tuned:
         """Return the best candidate, with each fold's outputs under scales that never saw it."""
-        rows, fair = self.rows, np.empty(self.rows.y.shape)
+        rows, folds, fair = self.rows, self.rows.folds(), np.empty(self.rows.y.shape)
         if self.options.activations:
             best = self._best_of(columns.pooled, self.options.activations, rows, ramps.ridge)
         elif self.options.widths[-1] < np.inf:  # the rough kernel needs very many neurons
@@ -81,8 +81,8 @@ class Selection:
                 if smooth.error < 0.98 * rough.error:
                     best = min(best, self._gaussian(smooth, best.error), key=_merit)
         learnt = ramps if best.trial.scaler is ramps.pooled else columns
-        for fold, scaler in zip(np.unique(rows.folds()), learnt.by_fold, strict=True):
-            order = np.argsort(inside := rows.folds() == fold, kind="stable")
+        for fold, scaler in zip(np.unique(folds), learnt.by_fold, strict=True):
+            order = np.argsort(inside := folds == fold, kind="stable")
             trial = Trial(best.trial.network, scaler, self.x, rows[order])
             fair[inside] = trial.outputs(best.ridge, np.sum(~inside))
         return best._replace(outputs=fair, flattery=fair - best.outputs)

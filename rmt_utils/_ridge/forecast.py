@@ -13,6 +13,7 @@ from .spectrum import Spectrum
 
 HORIZON = 16  # times the pool's size; nothing is forecast further
 SMALLEST = 10  # samples
+LEAST_POOL = 8 * SMALLEST  # a forecast starts from an eighth of the pool
 _ANCHORS = np.array([1 / 8, 1 / 4, 1 / 2, 1])  # the shares of the pool that a forecast rests on
 _EXPONENTS = np.arange(2, 161) / 20  # from 0.1 to 8, which is a cliff
 # A forecast's own relative error has a part for its distance, given here at eight times the pool,

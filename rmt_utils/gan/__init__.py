@@ -12,6 +12,6 @@ for _name in ("torch", "safetensors"):
         raise ModuleNotFoundError(f"rmt_utils.gan needs {_name}. {_remedy}", name=_name)
 
 from ._networks import LATENT_SIZE  # noqa: E402
-from ._weights import classify, features, generate, load_classifier, load_generator  # noqa: E402  # noqa: E402
+from ._weights import classify, features, generate, load_classifier, load_generator  # noqa: E402
 
 __all__ = ["LATENT_SIZE", "classify", "features", "generate", "load_classifier", "load_generator"]
